@@ -1,15 +1,13 @@
 """The household: guests' messages become tickets, which are answered at once or wait for the owner."""
 
-from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from importlib import import_module
-from typing import Any
 
 from tonttu.core.command import Command
 from tonttu.core.feature import Feature
 from tonttu.core.job import JobHandler
 from tonttu.core.principal import Scope
 from tonttu.core.tool import Tool
+from tonttu.features.inbox.household import Household
 from tonttu.services import Services
 from tonttu.tools.registry import LocalTool
 
@@ -28,34 +26,26 @@ SHARED_STATUS = Tool(
 
 
 def create(services: Services) -> Feature:
-    def late(module: str, function: str) -> Callable[..., Awaitable[Any]]:
-        """Most runs never meet a guest, so the function's module is imported when it is first called."""
-        return lambda *given: getattr(import_module(f"{__name__}.{module}"), function)(services, *given)
+    household = Household(services)
+    services.registry.add(LocalTool(SHARED_STATUS, household.shared_status))
+    services.hosts.on_remove.append(household.forget_host)
+    jobs = [
+        JobHandler(TRIAGE_JOB, household.triage),
+        JobHandler(ALERT_JOB, household.alert_after_quiet_hours),
+        JobHandler(RECOVERY_JOB, household.tell_who_waits),
+        JobHandler("inbox.prune", household.prune, every=timedelta(days=1)),
+    ]
+    return Feature(_commands(household), jobs=jobs, guest_desk=household.receive)
 
-    def command(module: str, name: str, summary: str, usage: str) -> Command:
-        return Command(name, summary, Scope.ADMIN, late(module, name), usage)
 
-    services.registry.add(LocalTool(SHARED_STATUS, late("availability", "shared_status")))
-    services.hosts.on_remove.append(late("shares", "forget_host"))
-    return Feature(
-        commands=[
-            command("deciding", "inbox", "What guests have asked", "[all]"),
-            command("deciding", "ticket", "Read and answer a ticket", "N [approve | edit TEXT | reject]"),
-            command("inviting", "invite", "A link that makes someone a guest", "[NAME]"),
-            command("inviting", "guests", "Who the guests are", "[remove NAME | revoke]"),
-            command(
-                "sharing", "share", "Show guests whether a service is up", "[NAME as FRIENDLY NAME [public]]"
-            ),
-            command("sharing", "unshare", "Stop showing a service to guests", "NAME"),
-            command(
-                "tuning", "risk", "Which replies to guests wait for you", "[try TEXT | red PHRASE | file]"
-            ),
-        ],
-        jobs=[
-            JobHandler(TRIAGE_JOB, late("triage", "triage")),
-            JobHandler(ALERT_JOB, late("alerting", "alert_after_quiet_hours")),
-            JobHandler(RECOVERY_JOB, late("recovery", "tell_who_waits")),
-            JobHandler("inbox.prune", late("tickets", "prune"), every=timedelta(days=1)),
-        ],
-        guest_desk=late("desk", "receive"),
+def _commands(household: Household) -> list[Command]:
+    rows = (
+        ("inbox", "What guests have asked", household.inbox, "[all]"),
+        ("ticket", "Read and answer a ticket", household.ticket, "N [approve | edit TEXT | reject]"),
+        ("invite", "A link that makes someone a guest", household.invite, "[NAME]"),
+        ("guests", "Who the guests are", household.guests, "[remove NAME | revoke]"),
+        ("share", "Show guests whether a service is up", household.share, "[NAME as FRIENDLY NAME [public]]"),
+        ("unshare", "Stop showing a service to guests", household.unshare, "NAME"),
+        ("risk", "Which replies to guests wait for you", household.risk, "[try TEXT | red PHRASE | file]"),
     )
+    return [Command(name, summary, Scope.ADMIN, run, usage) for name, summary, run, usage in rows]

@@ -14,7 +14,7 @@ from protego import Protego
 
 from tonttu.core.errors import Problem
 from tonttu.features.knowledge.catalogue import Source
-from tonttu.features.knowledge.formats import kind_of
+from tonttu.features.knowledge.formats import Kind, kind_of
 from tonttu.features.knowledge.ingest import Ingest, Progress, Tally, complaint
 from tonttu.features.knowledge.site import AGENT, Astray, Page, Site, Unfetched, start_address
 from tonttu.services import Services
@@ -129,7 +129,7 @@ class _Crawl:
         self._read.add(path)
         self._met.add(path)
         suffix, content = _SUFFIXES[page.media_type], page.content
-        if kind_of(f"page{suffix}") in ("html", "markdown", "plain"):
+        if kind_of(f"page{suffix}") in (Kind.HTML, Kind.MARKDOWN, Kind.PLAIN):
             text = content.decode(page.encoding, errors="replace")
             content = text.encode()
             for url in await asyncio.to_thread(_links, page.url, text) if suffix == ".html" else ():

@@ -8,7 +8,15 @@ from contextlib import suppress
 
 from tonttu.core.children import communicate
 from tonttu.features.knowledge import formats
-from tonttu.features.knowledge.formats import KINDS, MAX_BYTES, TOO_LARGE, Unreadable, kind_of, read_parts
+from tonttu.features.knowledge.formats import (
+    KINDS,
+    MAX_BYTES,
+    TOO_LARGE,
+    Kind,
+    Unreadable,
+    kind_of,
+    read_parts,
+)
 from tonttu.features.knowledge.formats.part import Part
 
 # A note this short costs less to read than a process does to start.
@@ -17,7 +25,7 @@ _SECONDS = 300
 _TOO_HEAVY = "reading it takes too much time or memory, so split it or save it as text"
 
 
-def check_readable(name: str, size: int) -> str:
+def check_readable(name: str, size: int) -> Kind:
     """Returns its kind. Raises `Unreadable`."""
     if not (kind := kind_of(name)):
         raise Unreadable(f"that kind of file is not supported, so save it as {KINDS}")
@@ -29,7 +37,7 @@ def check_readable(name: str, size: int) -> str:
 async def parse(name: str, content: bytes) -> list[Part]:
     """Raises `Unreadable`."""
     kind = check_readable(name, len(content))
-    if kind in ("markdown", "plain") and len(content) <= _SHORT_BYTES:
+    if kind in (Kind.MARKDOWN, Kind.PLAIN) and len(content) <= _SHORT_BYTES:
         return await asyncio.to_thread(read_parts, kind, content)
     outcome = json.loads(await _in_a_process(kind, content))
     if isinstance(outcome, str):
@@ -37,7 +45,7 @@ async def parse(name: str, content: bytes) -> list[Part]:
     return [Part(*fields) for fields in outcome]
 
 
-async def _in_a_process(kind: str, content: bytes) -> bytes:
+async def _in_a_process(kind: Kind, content: bytes) -> bytes:
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", formats.__name__, kind, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
     )

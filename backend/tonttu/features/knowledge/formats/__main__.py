@@ -6,14 +6,14 @@ import resource
 import sys
 from contextlib import suppress
 
-from tonttu.features.knowledge.formats import Unreadable, read_parts
+from tonttu.features.knowledge.formats import Kind, Unreadable, read_parts
 from tonttu.features.knowledge.formats.part import Part
 
 MEMORY_BYTES = 512 << 20
 CPU_SECONDS = 60
 
 
-def _outcome(kind: str, content: bytes) -> list[Part] | str:
+def _outcome(kind: Kind, content: bytes) -> list[Part] | str:
     try:
         return read_parts(kind, content)
     except Unreadable as trouble:
@@ -29,4 +29,4 @@ sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load i
 resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
 with suppress(ValueError):  # macOS has no such limit.
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-json.dump(_outcome(sys.argv[1], sys.stdin.buffer.read()), sys.stdout)
+json.dump(_outcome(Kind(sys.argv[1]), sys.stdin.buffer.read()), sys.stdout)
