@@ -159,10 +159,13 @@ class Engine:
         return ".".join(map(str, min(tuple(map(int, offered.split("."))), _NEWEST_API)))
 
     def _request(self, path: str, query: Query | None = None, timeout: float | None = None) -> "Response":
-        client = self._client()
-        url = client.base_url + path
-        return client.get(
-            url, params=query, timeout=timeout or self._timeout, stream=True, allow_redirects=False
+        from requests import PreparedRequest
+
+        client, request = self._client(), PreparedRequest()
+        request.prepare("GET", client.base_url + path, params=query)
+        # Straight to the transport: a session's cookies, proxies and redirects would double the cost.
+        return client.get_adapter(client.base_url).send(
+            request, stream=True, timeout=timeout or self._timeout
         )
 
     def _client(self) -> "APIClient":
@@ -173,7 +176,6 @@ class Engine:
         if client is None:
             # Any version will do, as paths carry their own; naming one stops the SDK from asking.
             client = self._local.client = APIClient(self._host, version="1.44", num_pools=1)
-            client.trust_env = False
         return client
 
     def _not_docker(self) -> AdapterError:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from tonttu_adapter.findings.directory import Directory
 from tonttu_adapter.findings.evidence import Evidence, Scene
 from tonttu_adapter.findings.phase import Phase, phase_of
 from tonttu_adapter.findings.reading import live_errors, recurring
@@ -26,6 +27,10 @@ class Case:
     @property
     def container(self) -> ContainerDetails:
         return self.evidence.container
+
+    @property
+    def directory(self) -> Directory:
+        return self.scene.directory
 
     @cached_property
     def phase(self) -> Phase:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from tonttu_adapter.findings.directory import Directory
 from tonttu_adapter.findings.reading.patterns import Digest, fold, fold_last_run
 from tonttu_adapter.schema import Attachment, ContainerDetails, ContainerSummary, Event, HostStatus, LogLine
 from tonttu_adapter.swarm.records import Node
@@ -12,7 +13,6 @@ from tonttu_adapter.swarm.service import Service
 
 # Docker stamps a start once the process runs, by which time it may have logged, or even ended.
 _START_SLACK = timedelta(seconds=2)
-_BUILT_IN_NETWORKS = ("bridge", "host", "none")
 
 
 @dataclass(frozen=True)
@@ -107,29 +107,12 @@ class Scene:
     nodes: Sequence[Node] = ()
     unreadable: list[str] = field(default_factory=list)
 
-    def networks_of(self, name: str) -> set[str]:
-        """Only networks on which containers can find each other by name."""
-        return {each.network for each in self.networks.get(name, ())}.difference(_BUILT_IN_NETWORKS)
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.listing, self.networks)
 
-    def attached_to(self, container: ContainerDetails) -> list[str]:
-        """Every network that it is on, itself or through the container whose network it lives in."""
-        owner = self.network_owner(container) or container
-        return sorted(each.network for each in self.networks.get(owner.name, ()))
-
-    def shared_networks(self, one: str, other: str) -> set[str]:
-        return self.networks_of(one) & self.networks_of(other)
-
-    def neighbours(self, container: ContainerSummary) -> list[ContainerSummary]:
-        """The rest of its Compose project, then whatever else shares a network with it."""
-        others = [each for each in self.listing if each.name != container.name and not each.one_off]
-        project = [each for each in others if each.project and each.project == container.project]
-        rest = [each for each in others if not each.project or each.project != container.project]
-        own = self.networks_of(container.name)
-        return project + [each for each in rest if own and own & self.networks_of(each.name)]
-
-    def network_owner(self, container: ContainerDetails) -> ContainerSummary | None:
-        """The container whose network it lives in, as apps behind a VPN do."""
-        kind, _, owner = container.network_mode.partition(":")
-        if kind != "container":
-            return None
-        return next((each for each in self.listing if owner in (each.name, each.id, each.id[:12])), None)
+    def add(self, evidence: Evidence) -> None:
+        self.evidence[evidence.name] = evidence
+        # Only a closer look tells its aliases.
+        self.networks[evidence.name] = evidence.container.networks
+        vars(self).pop("directory", None)

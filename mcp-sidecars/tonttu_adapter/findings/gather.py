@@ -33,6 +33,8 @@ _WORTH_SIFTING = (
 )
 _MOST_NEIGHBOURS = 10
 _MOST_PROXIES = 4
+_EXAMINED_AT_ONCE = 16
+"""Reading a log is mostly Python's work, so more threads would only starve the event loop."""
 _LONGEST_CHAIN = 6
 _HOST_PATIENCE = 0.15
 _FAILED = (Phase.CRASHED, Phase.LOOPING, Phase.UNHEALTHY)
@@ -64,6 +66,7 @@ class _Gatherer:
         self.scene = scene
         self._context = context
         self._depths: dict[str, int] = {}
+        self._slots = asyncio.Semaphore(_EXAMINED_AT_ONCE)
 
     async def run(self, asked: Sequence[ContainerSummary]) -> None:
         is_everything = len(asked) == len(self.scene.listing)
@@ -97,7 +100,7 @@ class _Gatherer:
     def _around(self, asked: Sequence[ContainerSummary]) -> Iterable[ContainerSummary]:
         """Where casualties, network aliases and a proxy's complaints are to be found."""
         for container in asked:
-            neighbours = self.scene.neighbours(container)
+            neighbours = self.scene.directory.neighbours(container)
             if len(neighbours) > _MOST_NEIGHBOURS:
                 # On a network that everything shares, a stranger that runs well is unlikely to matter.
                 yield from [each for each in neighbours if _is_close(each, container)][:_MOST_NEIGHBOURS]
@@ -125,7 +128,7 @@ class _Gatherer:
             followed |= names
             cases = [Case(self.scene.evidence[name], self.scene) for name in names]
             links = await asyncio.to_thread(_links_of_all, cases)
-            owners = [self.scene.network_owner(case.container) for case in cases]
+            owners = [self.scene.directory.network_owner(case.container) for case in cases]
             containers = [each for each in (*owners, *(link.target for link in links)) if each]
             # What cannot be reached said long ago where it listens.
             await self._visit((link.target for link in links if link.target and link.error), _LOOK)
@@ -134,7 +137,12 @@ class _Gatherer:
     async def _visit(self, containers: Iterable[ContainerSummary], depth: int) -> None:
         due = {each.name: each for each in containers if self._depths.get(each.name, 0) < depth}
         self._depths |= dict.fromkeys(due, depth)
-        await asyncio.gather(*(self._examine(container, depth) for container in due.values()))
+
+        async def in_turn(container: ContainerSummary) -> None:
+            async with self._slots:
+                await self._examine(container, depth)
+
+        await asyncio.gather(*map(in_turn, due.values()))
 
     async def _examine(self, container: ContainerSummary, depth: int) -> None:
         try:
@@ -152,8 +160,7 @@ class _Gatherer:
             self._depths[container.name] = _SEARCH
         else:
             evidence = await self._with_log(evidence, depth)
-        self.scene.evidence[container.name] = evidence
-        self.scene.networks[container.name] = details.networks
+        self.scene.add(evidence)
 
     async def _investigate(self, evidence: Evidence) -> Evidence:
         evidence = replace(evidence, image_arrived=await self._image_arrival(evidence))

@@ -9,10 +9,9 @@ from tonttu_adapter.findings import rules
 from tonttu_adapter.findings.case import Case
 from tonttu_adapter.findings.evidence import Scene
 from tonttu_adapter.findings.finding import Finding, docker
-from tonttu_adapter.findings.links import Link, is_proxy, links_of
+from tonttu_adapter.findings.links import Link, is_proxy, is_traefik, links_of
 from tonttu_adapter.findings.phase import Phase
 from tonttu_adapter.findings.reading import vocabulary
-from tonttu_adapter.findings.reading.vocabulary import any_of
 from tonttu_adapter.findings.rules import (
     connections,
     health,
@@ -25,7 +24,8 @@ from tonttu_adapter.findings.rules import (
 )
 from tonttu_adapter.findings.schema import Confidence, EvidenceLine, NextStep
 
-_PROXYING = any_of("upstream | backend | gateway | proxy")
+_PROXYING = vocabulary.any_of("upstream | backend | gateway | proxy")
+_BY_LABEL = "*"
 _SHORTLY_BEFORE = timedelta(hours=1)
 
 
@@ -37,13 +37,33 @@ class Inquiry:
         self.cases = {name: Case(evidence, scene) for name, evidence in scene.evidence.items()}
         self._findings: dict[str, Finding | None] = {}
 
+    def proxies_before(self, name: str) -> list[Case]:
+        """Those that call this container or fail to reach it, and Traefik, which finds its apps by label."""
+        known = {proxy.name: proxy for key in (name, _BY_LABEL) for proxy in self._proxies.get(key, ())}
+        return [proxy for proxy in known.values() if proxy.name != name]
+
     @cached_property
-    def proxies(self) -> list[Case]:
-        return [
-            case
-            for case in self.cases.values()
-            if is_proxy(case.container) or any(_PROXYING.search(line.text) for line in case.symptoms)
-        ]
+    def _proxies(self) -> dict[str, list[Case]]:
+        by_app: dict[str, list[Case]] = {}
+        for proxy in filter(_acts_as_proxy, self.cases.values()):
+            apps = [link.target.name for link in links_of(proxy) if link.target]
+            if (finding := self.finding(proxy.name)) and finding.unreachable:
+                apps.append(finding.unreachable)
+            for app in apps + [_BY_LABEL] * is_traefik(proxy.container):
+                by_app.setdefault(app, []).append(proxy)
+        return by_app
+
+    def casualties(self, culprit: str) -> dict[str, Finding]:
+        """The containers whose trouble is traced to this one, with what was found of each."""
+        return self._casualties.get(culprit, {})
+
+    @cached_property
+    def _casualties(self) -> dict[str, dict[str, Finding]]:
+        by_culprit: dict[str, dict[str, Finding]] = {}
+        for name in self.cases:
+            if (finding := self.finding(name)) and finding.path:
+                by_culprit.setdefault(finding.path[-1], {})[name] = finding
+        return by_culprit
 
     def finding(self, name: str) -> Finding | None:
         """None where nothing is wrong."""
@@ -183,7 +203,7 @@ class Inquiry:
     def _from_shared_network(self, case: Case) -> Finding | None:
         if not case.container.network_mode.startswith("container:"):
             return None
-        summary = self.scene.network_owner(case.container)
+        summary = self.scene.directory.network_owner(case.container)
         if summary is None:
             cause = (
                 f"{case.name} has no network: the container whose network it shared was removed or recreated."
@@ -206,6 +226,10 @@ class Inquiry:
         )
         step = docker(f"Restart {case.name}, so that it joins the new network.", "restart", case.name)
         return Finding("network_lost", cause, step, restart_helps=True)
+
+
+def _acts_as_proxy(case: Case) -> bool:
+    return is_proxy(case.container) or any(_PROXYING.search(line.text) for line in case.symptoms)
 
 
 def _is_overtaken(symptom: EvidenceLine, best: EvidenceLine) -> bool:

@@ -58,6 +58,10 @@ def is_proxy(container: ContainerSummary) -> bool:
     return _PROXY.search(called) is not None and not _NO_PROXY.search(called)
 
 
+def is_traefik(container: ContainerSummary) -> bool:
+    return "traefik" in f"{container.service or container.name} {container.image.rpartition('/')[2]}"
+
+
 def _merged(first: Link, second: Link) -> Link:
     host = second.address.host if first.address.is_numeric and second.setting else first.address.host
     return replace(
@@ -79,7 +83,7 @@ def _suspects(case: Case, error: EvidenceLine) -> list[Link]:
     """Where the address is kept in a file and the error names none, a fallen neighbour is the best guess."""
     if error not in case.symptoms or error.source != "log":
         return []
-    neighbours = case.scene.neighbours(case.container)
+    neighbours = case.directory.neighbours(case.container)
     if len(neighbours) > _CLOSE_CIRCLE:
         neighbours = [each for each in neighbours if each.project and each.project == case.container.project]
     out = (each for each in neighbours if each.state != "running" and not JOB.search(each.name))
@@ -100,12 +104,11 @@ def _mentioned_and_down(case: Case, configured: list[Link]) -> Iterator[Link]:
         if link.target and link.target.state != "running":
             about = (each for each in case.symptoms if link.address.host in _words(each))
             yield from (replace(link, error=error) for error in about)
-    # A name may also be an everyday word, so a mere neighbour must have failed, and be named time and again.
-    fallen = [each for each in case.scene.neighbours(case.container) if _has_fallen(each)]
-    if not fallen or not case.evidence.is_running:
+    if not case.evidence.is_running:
         return
     for warning in map(case.quote, live_errors.standing_warnings(case.evidence.log, case.evidence.now)):
-        for each in fallen:
+        # A name may also be an everyday word, so a mere neighbour must have failed, and be named often.
+        for each in filter(_has_fallen, case.directory.neighbours(case.container)):
             if {each.name.lower(), each.service} & _words(warning):
                 yield Link(Address(each.name), each, error=warning, is_guess=True)
 
@@ -119,10 +122,8 @@ def _words(error: EvidenceLine) -> set[str]:
 
 
 def _declared(case: Case) -> Iterator[Link]:
+    project = case.directory.rest_of_project(case.container)
     for service in case.container.depends_on:
-        project = [
-            each for each in case.scene.neighbours(case.container) if each.project == case.container.project
-        ]
         yield Link(Address(service), _liveliest([e for e in project if e.service == service]), declared=True)
 
 
@@ -144,7 +145,7 @@ def _from_error(case: Case, error: EvidenceLine, configured: list[Link]) -> list
     known = {link.address.host for link in configured}
     known |= {
         name.lower()
-        for each in case.scene.neighbours(case.container)
+        for each in case.directory.neighbours(case.container)
         for name in (each.name, each.service)
         if name
     }
@@ -162,37 +163,19 @@ def _has_changed_hands(case: Case, link: Link, configured: list[Link]) -> bool:
         return False
     if any(each.target and each.target.name == holder.name for each in configured):
         return False
-    nearby = (case.scene.evidence.get(each.name) for each in case.scene.neighbours(case.container))
+    nearby = (case.scene.evidence.get(each.name) for each in case.directory.neighbours(case.container))
     seen = [each for each in nearby if each and each.last_change and each.last_change > began]
     needed = {each.target.name for each in configured if each.target}
     has_left = any(e.name != holder.name and (e.container.finished_at or e.name in needed) for e in seen)
     return has_left and any(each.name == holder.name for each in seen)
 
 
-def holder_of(case: Case, address: Address) -> ContainerSummary | None:
-    scene = case.scene
-    holders = {n for n, nets in scene.networks.items() if any(e.address == address.host for e in nets)}
-    return next((each for each in scene.listing if each.name in holders), None)
-
-
 def _resolve(case: Case, address: Address) -> ContainerSummary | None:
-    scene = case.scene
     if address.is_loopback:
         return None
     if address.is_numeric:
-        return holder_of(case, address)
-
-    def goes_by(container: ContainerSummary) -> set[str]:
-        aliases = (alias for each in scene.networks.get(container.name, ()) for alias in each.aliases)
-        return {name.lower() for name in (container.name, container.service or "", *aliases)}
-
-    # Every project has a "db", so a service's name means something only next door.
-    nearby = [
-        each for each in (case.container, *scene.neighbours(case.container)) if address.host in goes_by(each)
-    ]
-    own_project = [each for each in nearby if each.project == case.container.project]
-    by_name = [each for each in scene.listing if each.name.lower() == address.host]
-    return _liveliest(own_project or nearby or by_name)
+        return case.directory.holder_of(address.host)
+    return _liveliest(case.directory.going_by(address.host, case.container))
 
 
 def _far_service(case: Case, address: Address) -> ContainerSummary | None:

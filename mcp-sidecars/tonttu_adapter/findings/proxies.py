@@ -4,26 +4,22 @@ from dataclasses import replace
 
 from tonttu_adapter.findings import addresses
 from tonttu_adapter.findings.case import Case
-from tonttu_adapter.findings.evidence import Scene
 from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.inquiry import Inquiry
-from tonttu_adapter.findings.links import links_of
+from tonttu_adapter.findings.links import is_traefik, links_of
 from tonttu_adapter.findings.phase import Phase
 from tonttu_adapter.findings.rules.connections import no_shared_network
 from tonttu_adapter.findings.rules.web import UPLOAD_LIMIT
 from tonttu_adapter.findings.schema import NextStep
-from tonttu_adapter.schema import ContainerSummary
 
 
 def trouble_in_front(inquiry: Inquiry, app: Case) -> Finding | None:
     if app.phase is not Phase.UP:
         return None
-    others = [case for case in inquiry.cases.values() if case is not app]
     # Only its callers' errors can show that an app listens where they cannot reach it.
-    for caller in others:
-        if (theirs := inquiry.finding(caller.name)) and app.name in theirs.path[-1:]:
-            return replace(theirs, path=(), lead="")
-    proxies = [proxy for proxy in inquiry.proxies if proxy is not app]
+    if theirs := next(iter(inquiry.casualties(app.name).values()), None):
+        return replace(theirs, path=(), lead="")
+    proxies = inquiry.proxies_before(app.name)
     # A spare or retired proxy says nothing while another one that fronts the app is up.
     fronts = [proxy for proxy in proxies if _fronts(proxy, app)]
     is_served = any(proxy.is_serving or proxy.phase is Phase.UNHEALTHY for proxy in fronts)
@@ -50,16 +46,12 @@ def _fronts(proxy: Case, app: Case) -> bool:
 def _routes_by_label(proxy: Case, app: Case) -> bool:
     labels = app.container.labels
     is_routed = bool(app.container.hosts) and any(name.startswith("traefik.") for name in labels)
-    return is_routed and labels.get("traefik.enable") != "false" and _is_traefik(proxy.container)
-
-
-def _is_traefik(container: ContainerSummary) -> bool:
-    return "traefik" in f"{container.service or container.name} {container.image.rpartition('/')[2]}"
+    return is_routed and labels.get("traefik.enable") != "false" and is_traefik(proxy.container)
 
 
 def _bad_route(routers: list[Case], app: Case) -> Finding | None:
     """Traefik logs a failed route only at debug level, so the labels have to tell."""
-    if not any(_can_reach(app.scene, router, app) for router in routers):
+    if not any(_can_reach(router, app) for router in routers):
         return _through(routers[0], app, no_shared_network(routers[0], app.evidence))
     routed = {v for k, v in app.container.labels.items() if k.endswith(".loadbalancer.server.port")}
     served = {str(address.port) for address in addresses.listening(app.evidence) if address.port}
@@ -70,6 +62,6 @@ def _bad_route(routers: list[Case], app: Case) -> Finding | None:
     return Finding("wrong_port", cause, step)
 
 
-def _can_reach(scene: Scene, router: Case, app: Case) -> bool:
-    ours, theirs = (set(scene.attached_to(case.container)) for case in (router, app))
+def _can_reach(router: Case, app: Case) -> bool:
+    ours, theirs = (set(case.directory.attached_to(case.container)) for case in (router, app))
     return bool(ours & theirs) or "host" in ours | theirs

@@ -94,7 +94,7 @@ def _diagnose(inquiry: Inquiry, container: ContainerSummary) -> Diagnosis:
         cause=_cause(case, root, finding),
         confidence=finding.confidence,
         chain=[case.name, *finding.path] if finding.path else [],
-        casualties=[name for name in _casualties(inquiry, culprit) if name != case.name],
+        casualties=sorted(inquiry.casualties(culprit).keys() - {case.name}),
         evidence=_shown(finding.evidence),
         changes=list(recent_changes(root)),
         blind_spots=list(dict.fromkeys(filter(None, blind_spots))),
@@ -115,7 +115,7 @@ def _next_step(case: Case, finding: Finding) -> NextStep | None:
     """Some casualties do not come back by themselves once the culprit has."""
     if case.evidence.service:
         return finding.step
-    borrows_network = case.scene.network_owner(case.container) is not None
+    borrows_network = case.directory.network_owner(case.container) is not None
     if not (
         finding.step and finding.path and (borrows_network or case.container.state in ("exited", "created"))
     ):
@@ -128,11 +128,6 @@ def _verdict(case: Case, finding: Finding) -> Verdict:
         return Verdict.STOPPED
     is_up = case.is_serving or case.has_replicas_up or case.phase is Phase.UNHEALTHY
     return Verdict.DEGRADED if is_up else Verdict.DOWN
-
-
-def _casualties(inquiry: Inquiry, culprit: str) -> list[str]:
-    findings = ((name, inquiry.finding(name)) for name in inquiry.cases)
-    return sorted(name for name, finding in findings if finding and culprit in finding.path[-1:])
 
 
 def _well(case: Case) -> Diagnosis:

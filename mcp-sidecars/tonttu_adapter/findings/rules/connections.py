@@ -38,16 +38,16 @@ def unreachable(case: Case, link: Link, target: Evidence) -> Finding | None:
 
 def _apart(case: Case, link: Link, target: Evidence) -> Finding | None:
     scene = case.scene
-    own = (scene.network_owner(case.container) or case.container).name
-    theirs = (scene.network_owner(target.container) or target.container).name
+    own = (scene.directory.network_owner(case.container) or case.container).name
+    theirs = (scene.directory.network_owner(target.container) or target.container).name
     is_meant = link.error or (link.setting and link.declared and case.container.health != "healthy")
     if own == theirs or not is_meant:
         return None
-    ours = set(scene.attached_to(case.container))
+    ours = set(scene.directory.attached_to(case.container))
     dialled = [e.network for e in scene.networks.get(theirs, ()) if e.address == link.address.host]
     if ours.intersection(dialled) or (dialled and "host" in ours):
         return None
-    if shared := sorted(scene.shared_networks(own, theirs)):
+    if shared := sorted(scene.directory.shared_networks(own, theirs)):
         if not dialled:
             return None
         cause = (
@@ -63,13 +63,13 @@ def _apart(case: Case, link: Link, target: Evidence) -> Finding | None:
 
 def no_shared_network(case: Case, other: Evidence) -> Finding:
     target = other.name
-    ours, theirs = case.scene.attached_to(case.container), case.scene.attached_to(other.container)
+    ours, theirs = case.directory.attached_to(case.container), case.directory.attached_to(other.container)
     cause = (
         f"{case.name} cannot reach {target}, which is running: they share no network that resolves names."
         f" {case.name} is on {', '.join(ours) or 'none'}, and {target} is on {', '.join(theirs) or 'none'}."
     )
     advice = "Put both on one network, and in the Compose file too, so that it lasts."
-    joinable = sorted(case.scene.networks_of(target))
+    joinable = sorted(case.directory.networks_of(target))
     can_join = joinable and not {"host", "none"}.intersection(ours)
     step = docker(advice, "network", "connect", joinable[0], case.name) if can_join else NextStep(text=advice)
     return Finding("no_shared_network", cause, step, unreachable=target)

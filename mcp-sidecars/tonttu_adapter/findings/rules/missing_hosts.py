@@ -7,7 +7,7 @@ from tonttu_adapter.findings import addresses
 from tonttu_adapter.findings.case import Case
 from tonttu_adapter.findings.evidence import Evidence
 from tonttu_adapter.findings.finding import Finding, docker
-from tonttu_adapter.findings.links import JOB, Link, holder_of, links_of, removed_container
+from tonttu_adapter.findings.links import JOB, Link, links_of, removed_container
 from tonttu_adapter.findings.schema import Confidence, NextStep
 
 _NO_SUCH_NAME = re.compile(
@@ -28,7 +28,7 @@ def former_holders(case: Case, link: Link) -> list[Evidence]:
     suspects = [
         seen
         for name, seen in scene.evidence.items()
-        if name != case.name and networks & scene.networks_of(name)
+        if name != case.name and networks & scene.directory.networks_of(name)
         if all(each.address != link.address.host for each in seen.container.networks)
         if seen.last_change and (seen.last_change > began or not seen.is_running)
     ]
@@ -41,7 +41,7 @@ def former_holders(case: Case, link: Link) -> list[Evidence]:
 def stale_address(case: Case, link: Link, moved: Evidence) -> Finding | None:
     if link.error not in case.symptoms:
         return None
-    holder = holder_of(case, link.address)
+    holder = case.directory.holder_of(link.address.host)
     now = f"now belongs to {holder.name}" if holder else "no container has now"
     cause = (
         f"{case.name} calls {link.address}, which {now}. That is probably the old address of {moved.name},"
@@ -80,14 +80,14 @@ def _is_missed(case: Case, link: Link) -> bool:
 
 def _calls_itself(case: Case, link: Link) -> Finding:
     cause = f"{case.name} calls {link.address}{link.set_in}, where nothing answers."
-    if case.container.network_mode == "host" or case.scene.network_owner(case.container):
+    if case.container.network_mode == "host" or case.directory.network_owner(case.container):
         step = NextStep(text="Start what should listen on that port, or correct the port.")
         return Finding("connection_refused", cause, step, Confidence.MEDIUM)
     cause += " Inside a container, localhost is that container itself."
     step = NextStep(
         text="If the service runs in another container, use that one's name in place of localhost."
     )
-    for neighbour in case.scene.neighbours(case.container):
+    for neighbour in case.directory.neighbours(case.container):
         seen = case.scene.evidence.get(neighbour.name)
         if seen and link.address.port in _ports_of(seen):
             return Finding(
@@ -108,7 +108,7 @@ def _unknown_name(case: Case, link: Link) -> Finding:
         servers = f" Its DNS server is set to {', '.join(case.container.dns)}." if case.container.dns else ""
         step = NextStep(text="Check the name's spelling, and that the container's DNS server answers.")
         return Finding("dns_failure", f"{opening}.{servers}{_walled_in(case)}", step, Confidence.MEDIUM)
-    neighbours = case.scene.neighbours(case.container)
+    neighbours = case.directory.neighbours(case.container)
     found = names.resolve(host, neighbours)
     similar = [each.name for each in found.matches] or found.nearest
     choices = [each.service or each.name for each in neighbours if each.name in similar or not similar][:4]

@@ -11,7 +11,7 @@ from tonttu_adapter.findings.schema import NextStep
 def address_in_use(clue: Clue) -> Finding:
     port = f"port {clue.detail}" if clue.detail else "its port"
     container = clue.case.container
-    owner = clue.case.scene.network_owner(container)
+    owner = clue.case.directory.network_owner(container)
     if container.network_mode == "host" and clue.detail:
         return port_taken_by(clue.case, int(clue.detail))
     place = f"in the network that it shares with {owner.name}" if owner else "by another process beside it"
