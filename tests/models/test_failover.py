@@ -8,6 +8,7 @@ from tests.models.logs import CHATTER
 from tests.support.fake_ollama import MODEL, FakeOllama, Step, calls, says
 from tests.support.fake_openai import Refuse
 from tests.support.harness import Seen, until
+from tests.support.sockets import probed_connections
 from tonttu.models import ollama as ollama_models
 
 QUESTION = "tell me a story"
@@ -95,6 +96,18 @@ async def test_silence_passes_the_question_on(start_app, endpoint, hold, words):
     app = await start_app(**first, TONTTU_MODEL_TIMEOUT="0.2", TONTTU_MODEL_2=MODEL)
     assert said_and_by(await app.ask(QUESTION)) == ("All is well.", f"{MODEL} (fallback)")
     assert "was silent for 0.2 s" in (await app.ask("/model")).text
+
+
+@pytest.mark.parametrize("is_ollama", [True, False])
+async def test_the_machine_of_a_silent_model_is_probed(start_app, ollama, endpoint, hold, is_ollama):
+    server = ollama if is_ollama else endpoint
+    server.script(says("At last.", hold=hold))
+    app = await start_app(**({} if is_ollama else endpoint.listed_as("TONTTU_MODEL")))
+    asking = asyncio.create_task(app.ask(QUESTION))
+    await until(lambda: server.requests)
+    assert set(probed_connections(server.url)) == {True}
+    hold.set()
+    assert (await asking).text.startswith("At last.")
 
 
 async def test_a_lone_model_is_held_to_the_owners_timeout_and_then_asked_again(start_app, ollama, hold):

@@ -13,6 +13,7 @@ from tonttu.core.model import ModelSlip, ModelUnavailable
 from tonttu.core.text import clip_line
 from tonttu.core.tool import Json
 from tonttu.models.backend import LONGEST_SILENCE
+from tonttu_adapter.keepalive import keepalive
 
 Lines = AsyncGenerator[dict[str, Any], None]
 
@@ -58,7 +59,8 @@ class _Client(ollama.AsyncClient):
     """The library's methods cannot send `truncate`, strip nested schemas, and drop `remote_host`."""
 
     def __init__(self, url: str) -> None:
-        super().__init__(url, timeout=httpx.Timeout(LONGEST_SILENCE, connect=3), trust_env=False)
+        transport = httpx.AsyncHTTPTransport(trust_env=False, socket_options=keepalive())
+        super().__init__(url, timeout=httpx.Timeout(LONGEST_SILENCE, connect=3), transport=transport)
         # The library would send OLLAMA_API_KEY from the environment to any host.
         self._client.headers.pop("authorization", None)
 

@@ -9,6 +9,7 @@ import httpx
 from tonttu.core.errors import Problem
 from tonttu.core.tool import Json
 from tonttu.speech.service import Heard
+from tonttu_adapter.keepalive import keepalive
 
 # The first request may wait for a download.
 TIMEOUT = httpx.Timeout(1800, connect=5)
@@ -33,8 +34,9 @@ class RemoteSpeech:
         return (await self._post("progress", {})).text
 
     async def _post(self, path: str, body: Json) -> httpx.Response:
+        transport = httpx.AsyncHTTPTransport(verify=self._tls, socket_options=keepalive())
         try:
-            async with httpx.AsyncClient(timeout=TIMEOUT, verify=self._tls, trust_env=False) as client:
+            async with httpx.AsyncClient(timeout=TIMEOUT, transport=transport) as client:
                 answer = await client.post(f"{self._url}/{path}", json=body)
             if answer.status_code == HTTPStatus.UNPROCESSABLE_ENTITY:
                 raise Problem(answer.text)

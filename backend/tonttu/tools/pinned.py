@@ -1,33 +1,20 @@
 """The way to another host's adapter: TLS on which each end knows the other's key."""
 
-import socket
 import ssl
 
 import httpx2
 
 from tonttu.tools.spec import Pin
 from tonttu_adapter.enrolment import tls
+from tonttu_adapter.keepalive import keepalive
 
 _SILENT_SECONDS = 6
-# A cut cable closes nothing, so without these a call would wait for its whole deadline. Not all are on macOS.
-_PROBING = {
-    "TCP_KEEPIDLE": 3,
-    "TCP_KEEPINTVL": 1,
-    "TCP_KEEPCNT": 3,
-    "TCP_USER_TIMEOUT": _SILENT_SECONDS * 1000,
-}
 
 
 def pinned_transport(pin: Pin) -> httpx2.AsyncHTTPTransport:
     """Direct, as HTTPS_PROXY is there to reach the internet."""
-    options = [
-        (socket.IPPROTO_TCP, getattr(socket, name), n)
-        for name, n in _PROBING.items()
-        if hasattr(socket, name)
-    ]
     return httpx2.AsyncHTTPTransport(
-        verify=tls.calling(pin.identity, pin.trusted),
-        socket_options=[(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1), *options],
+        verify=tls.calling(pin.identity, pin.trusted), socket_options=keepalive(_SILENT_SECONDS)
     )
 
 

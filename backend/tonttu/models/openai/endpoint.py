@@ -14,6 +14,7 @@ from tonttu.models.openai.refusal import Refusal
 from tonttu.models.openai.reply import ReplyReader
 from tonttu.models.openai.request import Quirk, quirks_named_in, wire_request
 from tonttu.settings import ModelEntry
+from tonttu_adapter.keepalive import keepalive
 
 MOST_ERROR_CHARS = 20_000
 
@@ -61,7 +62,9 @@ class EndpointModel:
         while True:
             quirks = frozenset(self._quirks)
             body = wire_request(self._entry.name, request, self._context, quirks)
-            post = self._client.build_request("POST", f"{self._entry.url}/chat/completions", json=body)
+            post = self._client.build_request(
+                "POST", f"{self._entry.url}/chat/completions", json=body, extensions={"trace": _keep_alive}
+            )
             response = await self._client.send(post, stream=True)
             if response.is_success:
                 return response
@@ -98,6 +101,13 @@ class EndpointModel:
 
     def _broken_off(self) -> ModelSlip:
         return ModelSlip(f"{self._label} broke off its reply.")
+
+
+async def _keep_alive(step: str, details: Json) -> None:
+    """Set on each new socket, since a client that is given a transport ignores the environment's proxy."""
+    if step.endswith(".connect_tcp.complete"):
+        for option in keepalive():
+            details["return_value"].get_extra_info("socket").setsockopt(*option)
 
 
 def _unless_error(event: Json, kind: str) -> Json:
