@@ -1,10 +1,13 @@
 import asyncio
 import base64
 
+import pytest
+
 from tests.support.fake_ollama import says
 from tests.support.harness import OWNER, until
 from tests.support.web import server_events
-from tonttu.channels.web.turns import CANCELLED, MOST_AT_ONCE, Turns
+from tonttu.channels.web import turns
+from tonttu.channels.web.turns import CANCELLED, MOST_AT_ONCE, REVOKED, Turns
 from tonttu.core.command import Command
 from tonttu.core.message import Message
 from tonttu.core.principal import Scope
@@ -117,7 +120,33 @@ async def test_no_question_shows_the_homelab_to_a_key_that_may_only_chat(start_w
 
 async def test_a_turn_that_a_shutdown_cuts_off_still_ends_with_a_reply(web):
     add_command(web, lambda turn, arguments: asyncio.Event().wait())
-    turns = Turns(web.harness.app.assistant, Doorbell())
-    turn = turns.start(Message(OWNER, "web:1", "/try"))
-    await turns.stop()
+    running = Turns(web.harness.app.assistant, Doorbell())
+    turn = running.start(Message(OWNER, "web:1", "/try"))
+    await running.stop()
     assert await turn.replies() == [CANCELLED]
+
+
+@pytest.mark.parametrize("path", ["/api/ask", "/api/ask/stream"])
+@pytest.mark.parametrize("has_key", [True, False])
+async def test_nothing_more_is_told_once_the_key_or_session_has_ended(web, path, has_key):
+    client = await (web.program("chat", name="board") if has_key else web.owner())
+
+    async def run(turn, arguments):
+        await (web.harness.ask("/keys revoke board") if has_key else client.post("/api/logout"))
+        turn.responder.progress("A secret draft")
+        return Reply.of("A secret reply")
+
+    add_command(web, run)
+    told = (await client.post(path, json={"text": "/try"})).text
+
+    assert REVOKED.blocks[0].text in told and "secret" not in told
+
+
+async def test_a_silent_answer_ends_with_its_key(web, monkeypatch):
+    monkeypatch.setattr(turns, "RECHECK_SECONDS", 0.02)
+    add_command(web, lambda turn, arguments: asyncio.Event().wait())
+    client = await web.program("chat", name="board")
+
+    async with client.stream("POST", "/api/ask/stream", json={"text": "/try"}) as response:
+        await web.harness.ask("/keys revoke board")
+        assert [name async for name, _ in server_events(response)] == ["reply", "done"]

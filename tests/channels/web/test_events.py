@@ -72,6 +72,14 @@ async def test_a_stream_ends_with_its_key(web):
         assert [event async for event in events] == []
 
 
+async def test_a_stream_ends_with_its_session(web):
+    owner = await web.owner()
+    async with live_events(owner) as events:
+        await owner.post("/api/logout")
+        await web.services.notices.send(Notice("late", Reply.of("Not for them")))
+        assert [event async for event in events] == []
+
+
 async def test_streams_are_limited_and_a_closed_one_makes_room(web, monkeypatch):
     monkeypatch.setattr(hub, "MOST_STREAMS", 1)
     owner = await web.owner()

@@ -105,6 +105,8 @@ class Hub:
         credentials = {listener.credential for listener in self._listeners}
         revoked = {each for each in credentials if not await identify(self._services, each)}
         for listener in [each for each in self._listeners if each.credential in revoked]:
+            while not listener.events.empty():
+                listener.events.get_nowait()
             self._drop(listener)
 
     async def _tell_changes(self, now: float) -> None:

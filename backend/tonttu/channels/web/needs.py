@@ -7,17 +7,18 @@ A `Problem` that a route raises becomes a 400, with its sentence as `detail`.
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Query, Request, Security, params
 from fastapi.security import HTTPBearer
 
-from tonttu.channels.web.credentials import chat_of
+from tonttu.channels.web.credentials import chat_of, identify
 from tonttu.channels.web.hub import Hub
 from tonttu.channels.web.metrics import Metrics
 from tonttu.channels.web.replies import Answer
-from tonttu.channels.web.turns import Turns
+from tonttu.channels.web.turns import Turns, WebTurn
 from tonttu.channels.web.widget.lobby import Lobby
 from tonttu.core.audit import Origin
 from tonttu.core.feature import Refresher
@@ -53,6 +54,14 @@ class Web:
 
     async def run(self, who: Principal, command: str) -> Answer:
         return Answer.of(await self.turns.start(Message(who, chat_of(who), command)).replies())
+
+    def attended(self, request: Request, message: Message) -> AbstractContextManager[WebTurn]:
+        """An answer may take minutes, so the key or session is checked again before each part of it."""
+
+        async def is_admitted() -> bool:
+            return await identify(self.services, request.state.credential) is not None
+
+        return self.turns.attended(message, is_admitted)
 
     def caller(self, who: Principal) -> Caller:
         """Reads the homelab through the gate, on the record of who asked."""

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 
@@ -23,9 +23,9 @@ class Question(BaseModel):
     from_button: bool = False
 
 
-async def _turn(web: WebDep, who: Asker, question: Question) -> AsyncIterator[WebTurn]:
+async def _turn(web: WebDep, who: Asker, question: Question, request: Request) -> AsyncIterator[WebTurn]:
     message = Message(who, chat_of(who), question.text, from_button=question.from_button)
-    with web.turns.attended(message) as turn:
+    with web.attended(request, message) as turn:
         yield turn
 
 

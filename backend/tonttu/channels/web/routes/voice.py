@@ -24,7 +24,7 @@ router = APIRouter(prefix="/api", tags=["ask"])
 async def _turn(web: WebDep, who: Asker, request: Request) -> AsyncIterator[WebTurn]:
     recording = Attachment("recording", len(await request.body()), request.body, is_speech=True)
     message = Message(who, chat_of(who), "", attachment=recording)
-    with web.turns.attended(message) as turn:
+    with web.attended(request, message) as turn:
         yield turn
 
 
