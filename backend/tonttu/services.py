@@ -9,7 +9,6 @@ from typing import Self
 from tonttu.core.audit import Origin
 from tonttu.core.clock import Clock
 from tonttu.core.command import CommandSet
-from tonttu.core.conversation import Conversations
 from tonttu.core.gate import Gate, InnerCalls
 from tonttu.core.message import Source
 from tonttu.core.principal import SYSTEM
@@ -61,7 +60,7 @@ class Services:
     embedder: Embedder | None
     model_ledger: StoredModelLedger
     commands: CommandSet
-    conversations: Conversations
+    conversations: StoredConversations
     running: RunningTurns
     clock: Clock
     notices: Notices

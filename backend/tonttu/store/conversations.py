@@ -4,6 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import astuple
 
+import aiosqlite
+
 from tonttu.core.context import Load, Tier
 from tonttu.core.conversation import Exchange
 from tonttu.core.message import Message
@@ -55,5 +57,5 @@ class StoredConversations:
     async def clear(self, chat: str) -> None:
         await self._database.write("DELETE FROM exchanges WHERE chat = ?", (chat,))
 
-    async def clear_all(self) -> None:
-        await self._database.write("DELETE FROM exchanges")
+    async def clear_all(self, db: aiosqlite.Connection) -> None:
+        await db.execute("DELETE FROM exchanges")

@@ -118,8 +118,8 @@ class Notices:
             for key, reply, subject, chat, serial, at in rows
         ]
 
-    async def clear_feed(self) -> None:
-        await self._database.write("DELETE FROM notice_feed")
+    async def clear_feed(self, db: aiosqlite.Connection) -> None:
+        await db.execute("DELETE FROM notice_feed")
 
     async def subject_of(self, key: str) -> str:
         rows = await self._database.rows("SELECT subject FROM notices WHERE key = ?", (key,))

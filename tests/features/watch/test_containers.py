@@ -6,12 +6,14 @@ import pytest
 
 from tests.support.harness import until
 from tests.support.jobs import run_due
+from tonttu.core.reply import Reply
 from tonttu.core.tool import ToolCall
 from tonttu.features import watch
 from tonttu.features.watch.containers import watcher
 from tonttu.features.watch.containers.reboot import report_left_behind
 from tonttu.features.watch.containers.watcher import Watcher
 from tonttu.store.jobs import Jobs
+from tonttu.store.notices import Notice
 
 REFUSED = "FATAL: could not connect to db:5432: Connection refused"
 
@@ -201,6 +203,23 @@ async def test_stored_log_lines_hide_once_the_container_is_private(night, app):
     for asked in ("/incidents", "/incidents 1", "Explain incident 1", "why did jellyfin crash today?"):
         shown.append((await night.app.ask(asked)).text)
     assert all("jellyfin" in text and "diary" not in text for text in shown)
+
+
+async def test_the_private_label_empties_the_feed_as_the_command_does(night, app, monkeypatch):
+    notices = night.services.notices
+    monkeypatch.setattr(notices, "_has_feed", True)
+    night.crash(app, "FATAL: cannot open diary-of-aino.txt")
+    await night.passes(seconds=3)
+    assert "diary" in str(await notices.feed())
+
+    private = night.recreate(app, labels={"tonttu.private": "true"})
+    await night.passes(seconds=30)
+    assert "diary" not in str(await notices.feed())
+
+    await notices.send(Notice("later", Reply.of("Stays")))
+    night.recreate(private, labels=private.labels)
+    await night.passes(seconds=3)
+    assert "Stays" in str(await notices.feed())
 
 
 async def test_a_lost_engine_is_told_and_the_watch_goes_on_when_it_returns(night, monkeypatch):

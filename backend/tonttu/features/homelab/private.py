@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import aiosqlite
+
 from tonttu.core.reply import Block, Button, Heading, Note, Reply, Text
 from tonttu.core.text import counted
 from tonttu.core.turn import Turn
@@ -38,6 +40,15 @@ def name_in(arguments: str) -> str:
     return "" if name.lower() in ("on", "off", "list") else name
 
 
+async def forget_quotes(services: Services, db: aiosqlite.Connection, by: str) -> int:
+    """For when a log becomes private. Returns how many waiting approvals were dropped."""
+    # An answer about any container may have quoted it, and a model would repeat that.
+    await services.conversations.clear_all(db)
+    # So may a notice, which the web would show again, and the dry run in an approval.
+    await services.notices.clear_feed(db)
+    return await services.approvals.deny_waiting(by, db)
+
+
 async def _listing(store: PrivateLogs, turn: Turn) -> Reply:
     marks = sorted(await store.names())
     listing = await attempt(turn, "list_containers", ContainerList)
@@ -53,11 +64,8 @@ async def _listing(store: PrivateLogs, turn: Turn) -> Reply:
 async def _mark(store: PrivateLogs, services: Services, turn: Turn, name: str) -> Reply:
     mark, containers = await resolve_mark(turn, name)
     await store.add(mark)
-    # An answer about any container may have quoted these logs, and a model would repeat it.
-    await services.conversations.clear_all()
-    # So may a notice, which the web would show again, and the dry run in an approval.
-    await services.notices.clear_feed()
-    dropped = await services.approvals.deny_waiting(turn.message.principal.name)
+    async with services.database.transaction() as db:
+        dropped = await forget_quotes(services, db, turn.message.principal.name)
     also = f", and dropped {counted(dropped, 'waiting approval')}" if dropped else ""
     names = [container.name for container in containers]
     members = "" if names == [mark] else f" ({some(names, _MOST_LISTED)})"

@@ -68,6 +68,15 @@ class Roster:
         """Where a name has passed from one container to another, it means the one that exists."""
         return {each.name: each for each in sorted(self.known.values(), key=lambda each: not each.gone_at)}
 
+    def hides_more_than(self, before: "Roster") -> bool:
+        """Whether a container whose log could be quoted has got the private label, or its successor has."""
+        public = {key: each.name for key, each in before.known.items() if not each.details.private}
+        return any(
+            key in public or (key not in before.known and each.name in public.values())
+            for key, each in self.known.items()
+            if each.details.private
+        )
+
     def rewind(self, now: datetime) -> None:
         """After the clock is set back, what has been calm is so from now on, and not from days ahead."""
         for key, each in self.known.items():

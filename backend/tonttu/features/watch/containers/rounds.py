@@ -10,6 +10,7 @@ import aiosqlite
 from tonttu.features.changes.allowing import cures_on
 from tonttu.features.changes.buttons import Cures
 from tonttu.features.homelab.adapter import fetch
+from tonttu.features.homelab.private import forget_quotes
 from tonttu.features.knowledge.links import runbook_card
 from tonttu.features.watch.condition import Incident
 from tonttu.features.watch.containers.approved import is_approved
@@ -76,6 +77,9 @@ class Rounds:
         runbooks = [await runbook_card(self._services, each.diagnosis) for each in failing]
         cures = await cures_on(self._services, self._services.host) if failing else Cures.NONE
         async with self._services.database.transaction() as db:
+            if roster.hides_more_than(self._roster):
+                await roster.save(db, self._roster)  # First, so that no revised alert quotes it again.
+                await forget_quotes(self._services, db, "the label tonttu.private")
             desk = Desk(self._services, db)
             for change in changes:
                 await self._changes.add(db, change)
