@@ -4,7 +4,7 @@ import logging
 import traceback
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
@@ -99,8 +99,10 @@ class _Adapter:
     async def call_tool(
         self, request: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if not (tool := self._tools.get(params.name)):
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool called {params.name[:80]}.")
         try:
-            return _reply(await self._run(params))
+            return _reply(await self._run(tool, params))
         except AdapterError as error:
             return self._failure(error)
         except Exception as error:  # noqa: BLE001 - the error's own text may quote Docker's unredacted reply
@@ -110,10 +112,7 @@ class _Adapter:
             )
             return self._failure(AdapterError("unavailable", message))
 
-    async def _run(self, params: types.CallToolRequestParams) -> Result:
-        tool = self._tools.get(params.name)
-        if tool is None:
-            raise AdapterError("invalid", f"There is no tool called {params.name[:80]}.", list(self._tools))
+    async def _run(self, tool: Tool[Any], params: types.CallToolRequestParams) -> Result:
         private, protected = _names(params, PRIVATE_META), _names(params, PROTECTED_META)
         context = Context(self._settings, self._engine, self._secrets, private, protected)
         return await tool.call(context, params.arguments or {})

@@ -20,9 +20,10 @@ def build_mcp_app(settings: AdapterSettings) -> ASGIApp:
     """Open to whoever reaches it: for behind TLS that asks for the caller's certificate."""
     app = build_server(settings).streamable_http_app(
         json_response=True,
+        json_cancel_on_disconnect=True,
         stateless_http=True,
-        # A rebinding page cannot know the token, and a check of Host would refuse Compose's service names.
-        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        # No page's origin is let in. A check of Host would refuse Compose's service names.
+        transport_security=TransportSecuritySettings(validate_host=False),
     )
     app.add_route("/healthz", lambda _: PlainTextResponse("ok"))
     return app

@@ -1,6 +1,7 @@
 """Calls the adapter as the backend does: through a real MCP client."""
 
-from mcp import Client
+import pytest
+from mcp import Client, MCPError, types
 
 from tonttu_adapter.schema import Failure
 from tonttu_adapter.server import build_server
@@ -32,3 +33,9 @@ class Adapter:
         result = await self.call(tool, **arguments)
         assert result.is_error, result.content
         return Failure.model_validate(result.structured_content)
+
+    async def lacks(self, tool, **arguments):
+        async with Client(self.server) as client:
+            with pytest.raises(MCPError) as refusal:
+                await client.call_tool(tool, arguments)
+        return refusal.value.code == types.INVALID_PARAMS

@@ -55,6 +55,11 @@ def test_only_the_health_check_is_open(url, offered):
         assert http.get(f"{url}/healthz").status_code == 200
 
 
+def test_no_web_page_is_served(url):
+    headers = {"Authorization": f"Bearer {TOKEN}", "Origin": "http://page.example"}
+    assert httpx2.post(f"{url}/mcp", json={}, headers=headers, trust_env=False).status_code == 403
+
+
 async def test_serves_stdio_without_a_token(fake_docker):
     command = StdioServerParameters(
         command=sys.executable, args=["-m", "tonttu_adapter", "--stdio"], env={"DOCKER_HOST": fake_docker.url}

@@ -81,7 +81,6 @@ async def test_inspecting_states_the_real_name_and_the_cause(adapter, fake_docke
         ("inspect_container", {}, "invalid", "name: field required"),
         ("container_logs", {"name": "db1", "tail": "lots"}, "invalid", "tail"),
         ("container_logs", {"name": "db1", "since": "whenever"}, "invalid", "try 30m"),
-        ("restart_container", {"name": "db1"}, "invalid", "no tool"),
     ],
 )
 async def test_a_wrong_call_gets_one_sentence(adapter, fake_docker, tool, arguments, kind, said):

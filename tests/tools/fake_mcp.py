@@ -10,6 +10,7 @@ from tests.support.serving import Serving
 
 READ_ONLY = {"readOnlyHint": True}
 HANG_UP = object()
+_SENT_WITH_400 = (-32020, -32021, -32022)
 
 
 def tool(name, description="", annotations=READ_ONLY, schema=None):
@@ -59,9 +60,10 @@ class FakeMcp(Serving):
                 "result": {"protocolVersion": "2025-06-18", "capabilities": abilities, "serverInfo": info}
             }
         if method == "tools/list":
-            start = int(params.get("cursor") or 0)
-            end = start + self.page_size
-            more = {"nextCursor": str(end)} if end < len(self.tools) else {}
+            # A cursor is opaque, so the second page's is the one that is most easily mistaken: empty.
+            page = len(params["cursor"]) + 1 if "cursor" in params else 0
+            start, end = page * self.page_size, (page + 1) * self.page_size
+            more = {"nextCursor": "+" * page} if end < len(self.tools) else {}
             return {"result": {"tools": self.tools[start:end], **more}}
         if method == "tools/call":
             self.calls.append(params)
@@ -90,7 +92,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(202)
         if (answer := fake.answer(request["method"], request.get("params") or {})) is HANG_UP:
             return None
-        return self._send(200, {"jsonrpc": "2.0", "id": request["id"], **answer}, session)
+        status = 400 if answer.get("error", {}).get("code") in _SENT_WITH_400 else 200
+        return self._send(status, {"jsonrpc": "2.0", "id": request["id"], **answer}, session)
 
     def do_GET(self):
         fake = self.server.fake

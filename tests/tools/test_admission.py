@@ -14,23 +14,24 @@ from tonttu.tools.registry import LocalTool
 
 
 @pytest.mark.parametrize(
-    ("hints", "unnamed", "named"),
+    ("hints", "runs_under"),
     [
-        ({"readOnlyHint": True}, True, True),
-        ({"readOnlyHint": True, "openWorldHint": False}, True, True),
-        ({"readOnlyHint": True, "openWorldHint": True}, False, True),
-        (None, False, True),
-        ({"title": "No hint"}, False, True),
-        ({"readOnlyHint": False}, False, False),
-        ({"readOnlyHint": "yes"}, False, False),
-        ({"destructiveHint": True}, False, False),
+        ({"readOnlyHint": True}, ["plain", "allow", "reads"]),
+        ({"readOnlyHint": True, "openWorldHint": False}, ["plain", "allow", "reads"]),
+        ({"readOnlyHint": True, "openWorldHint": True}, ["allow", "reads"]),
+        (None, ["reads"]),
+        ({"title": "No hint"}, ["reads"]),
+        ({"readOnlyHint": False}, []),
+        ({"readOnlyHint": "yes"}, []),
+        ({"destructiveHint": True}, []),
     ],
 )
-async def test_the_owners_word_fills_in_for_a_hint_but_allows_no_write(attach, serve, hints, unnamed, named):
+async def test_the_owners_word_fills_in_for_a_hint_but_allows_no_write(attach, serve, hints, runs_under):
     server = serve(tool("it", annotations=hints))
-    app = await attach(plain=server, trusted={"url": server.url, "allow": ["it"]})
-    assert [(await call(app, name)).ok for name in ("plain__it", "trusted__it")] == [unnamed, named]
-    assert len(server.calls) == unnamed + named
+    named = {field: {"url": server.url, field: ["it"]} for field in ("allow", "reads")}
+    app = await attach(plain=server, **named)
+    assert [name for name in ("plain", *named) if (await call(app, f"{name}__it")).ok] == runs_under
+    assert len(server.calls) == len(runs_under)
 
 
 async def test_names_never_clash_and_the_adapter_keeps_its_own(attach, serve, fake_docker):

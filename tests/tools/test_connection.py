@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.harness import until
 from tests.support.ports import free_port
+from tests.support.sockets import probed_connections
 from tests.tools.asking import call, offered
 from tests.tools.fake_mcp import HANG_UP, text, tool
 from tonttu.core.audit import Outcome
@@ -34,12 +35,32 @@ async def test_a_paged_list_is_read_whole_and_again_when_it_changes(attach, serv
     assert (await call(app, "paged__t6")).record.outcome is Outcome.REFUSED
 
 
+async def test_the_machine_behind_a_quiet_stream_is_probed(attach, serve):
+    server = serve(tool("read"))
+    assert (await call(await attach(a=server), "a__read")).ok
+    await until(lambda: any(probed_connections(server.url)))
+
+
 async def test_a_list_that_never_ends_is_cut(attach, serve):
     server = serve()
     answer = server.answer
     endless = {"result": {"tools": [tool("again")], "nextCursor": "same"}}
     server.answer = lambda method, params: endless if method == "tools/list" else answer(method, params)
     assert "Connected: 1 tool." in (await (await attach(loop=server)).ask("/tools loop")).text
+
+
+async def test_a_call_that_is_turned_down_with_http_400_costs_no_connection(attach, serve):
+    server = serve(tool("read"))
+    server.answers.append({"error": {"code": -32021, "message": "It needs elicitation"}})
+    app = await attach(a=server)
+    assert (await call(app, "a__read")).text == "a__read failed: It needs elicitation"
+    assert (len(server.calls), len(server.sessions)) == (1, 1)
+
+
+async def test_a_server_of_another_mcp_version_is_called_that(attach, serve):
+    server, versions = serve(), {"supported": ["2099-01-01"], "requested": "2025-11-25"}
+    server.answer = lambda *_: {"error": {"code": -32022, "message": "Unsupported", "data": versions}}
+    assert "speaks no version of MCP" in (await (await attach(new=server)).ask("/tools new")).text
 
 
 async def test_a_read_outlives_an_expired_session_and_a_dropped_call(attach, serve):

@@ -22,7 +22,8 @@ NAME_CHARS = 64  # The most that OpenAI-compatible endpoints take.
 DESCRIPTION_CHARS = 1000
 WRITE_SECONDS = 170
 _READ_CHARS = 8000
-_NAME_IT = 'name it under "allow" in mcp.json if you trust it'
+_OPEN_WORLD = 'it can reach the outside world; name it under "allow" in mcp.json if you trust it'
+_UNMARKED = 'it is not marked read-only; name it under "reads" in mcp.json if it changes nothing'
 
 
 @dataclass(frozen=True)
@@ -125,12 +126,10 @@ def _doubted(served: Served, spec: ServerSpec, listed: types.Tool) -> Served:
     hints = listed.annotations or types.ToolAnnotations()
     if hints.read_only_hint is False or (hints.read_only_hint is None and hints.destructive_hint):
         return served
-    is_named = not spec.named.isdisjoint({listed.name, served.tool.name})
-    if hints.read_only_hint is None and not is_named:
-        withheld = f"it is not marked read-only; {_NAME_IT}"
-    elif hints.open_world_hint and not is_named:
-        withheld = f"it can reach the outside world; {_NAME_IT}"
-    else:
-        withheld = schema_fault(listed.input_schema)
-    read_only = is_named or served.tool.read_only
-    return replace(served, tool=replace(served.tool, read_only=read_only, withheld=withheld))
+    names = {listed.name, served.tool.name}
+    if hints.read_only_hint is None and spec.reads.isdisjoint(names):
+        # MCP's default for a missing hint is that the tool writes.
+        return replace(served, tool=replace(served.tool, withheld=_UNMARKED))
+    is_barred = hints.open_world_hint and spec.named.isdisjoint(names)
+    withheld = _OPEN_WORLD if is_barred else schema_fault(listed.input_schema)
+    return replace(served, tool=replace(served.tool, read_only=True, withheld=withheld))

@@ -33,6 +33,8 @@ HOST_CHANCE_SECONDS = 0.3
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 120.0
 RELIST_SECONDS = 300
+# These come with HTTP 400, from a server that is well and has not run the tool.
+_TURNED_DOWN = (types.INVALID_PARAMS, types.HEADER_MISMATCH, types.MISSING_REQUIRED_CLIENT_CAPABILITY)
 
 log = structlog.get_logger()
 
@@ -177,7 +179,8 @@ class Connection:
         except (ValidationError, RuntimeError) as error:
             raise Problem(f"{self.spec.title} sent an answer that cannot be read.") from error
         except MCPError as error:
-            if not (attempt.status or isinstance(error, ConnectionClosedError | SessionNotFoundError)):
+            is_lost = isinstance(error, ConnectionClosedError | SessionNotFoundError)
+            if not is_lost and (not attempt.status or error.code in _TURNED_DOWN):
                 raise Problem(f"{served.tool.name} failed: {error.message}") from error
             cause = attempt.cause(error, self._redact)
             if attempt.status == HTTPStatus.TOO_MANY_REQUESTS:

@@ -8,7 +8,7 @@ from functools import partial
 from http import HTTPStatus
 
 import httpx2
-from mcp import Client, StdioServerParameters, types
+from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
@@ -19,6 +19,7 @@ from tonttu.tools.listing import mend_listing
 from tonttu.tools.pinned import pinned_transport, plain_cause
 from tonttu.tools.presets.preset import Preset
 from tonttu.tools.spec import Address, InProcess, Program
+from tonttu_adapter.keepalive import keepalive
 
 _KEPT_STDERR_BYTES = 32_000
 _LAST_LINES = 3
@@ -67,8 +68,9 @@ class Attempt(asyncio.Protocol):
                 return self._dial(way, client)
 
     def cause(self, error: BaseException, redact: Redact) -> str:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = _innermost(error)
+        if _is_of_another_version(error):
+            return "it speaks no version of MCP that this Tonttu does"
         if self.status:
             phrase = next((status.phrase for status in HTTPStatus if status == self.status), "")
             return ", ".join(filter(None, [f"HTTP {self.status} {phrase}", _MEANINGS.get(self.status)]))
@@ -120,7 +122,7 @@ class Attempt(asyncio.Protocol):
                 timeout=httpx2.Timeout(30, connect=5, read=None),
                 event_hooks={"response": [self._note_status]},
                 trust_env=False,
-                transport=pinned_transport(address.pin) if address.pin else None,
+                transport=_transport(address),
             )
 
         async with AsyncExitStack() as stack:
@@ -132,8 +134,8 @@ class Attempt(asyncio.Protocol):
                 )
                 try:
                     connected = await stack.enter_async_context(client(transport))
-                except Exception:
-                    if self.status not in _NOT_STREAMABLE:
+                except Exception as error:
+                    if self.status not in _NOT_STREAMABLE or _is_of_another_version(_innermost(error)):
                         raise
             if not connected:
                 self._is_sse = True
@@ -153,3 +155,17 @@ class Attempt(asyncio.Protocol):
     async def _notice(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification):
             self._on_change()
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _is_of_another_version(error: BaseException) -> bool:
+    return isinstance(error, MCPError) and error.code == types.UNSUPPORTED_PROTOCOL_VERSION
+
+
+def _transport(address: Address) -> httpx2.AsyncHTTPTransport:
+    if address.pin:
+        return pinned_transport(address.pin)
+    return httpx2.AsyncHTTPTransport(trust_env=False, socket_options=keepalive())

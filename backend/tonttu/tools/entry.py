@@ -31,6 +31,7 @@ _EXPECTED = {
     "enabled": "true or false",
     "preset": "a preset's name, in quotes",
     "allow": 'a list of tools\' names, such as ["search"]',
+    "reads": 'a list of tools\' names, such as ["search"]',
     "timeout": "a number of seconds",
 }
 # Some clients count a timeout in milliseconds, and nobody waits this many seconds.
@@ -60,6 +61,7 @@ class _Entry(BaseModel):
     enabled: bool = True
     preset: str = ""
     allow: list[str] = []
+    reads: list[str] = []
     timeout: float | None = Field(None, gt=0, allow_inf_nan=False)
 
 
@@ -83,7 +85,8 @@ def read_entry(name: str, given: object, references: References) -> ServerSpec |
         f"check {check} in mcp.json.",
         prefix=_prefix(name),
         preset=_preset(entry.preset, way),
-        named=frozenset(entry.allow),
+        named=frozenset(entry.allow + entry.reads),
+        reads=frozenset(entry.reads),
         timeout=timeout / 1000 if timeout and timeout >= _SURELY_MILLISECONDS else timeout,
     )
 

@@ -22,15 +22,16 @@ _REFERENCE = re.compile(r'"\$ref": ("(?:[^"\\]|\\.)*")')
 
 
 async def list_tools(client: Client) -> list[types.Tool]:
-    tools: list[types.Tool] = []
+    tools: dict[str, types.Tool] = {}
     cursors: list[str | None] = [None]
     while len(cursors) <= MAX_PAGES and len(tools) < MAX_TOOLS:
         page = await client.list_tools(cursor=cursors[-1])
-        tools += page.tools
-        if not page.next_cursor or page.next_cursor in cursors:
+        tools |= {tool.name: tool for tool in page.tools}
+        # An empty cursor is a cursor. A server that means "no more" by it starts over, which is harmless.
+        if page.next_cursor in cursors:
             break
         cursors.append(page.next_cursor)
-    return tools[:MAX_TOOLS]
+    return [*tools.values()][:MAX_TOOLS]
 
 
 async def mend_listing(message: MCPMessage[Any], send: SendNext) -> dict[str, Any]:

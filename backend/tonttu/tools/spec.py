@@ -51,7 +51,9 @@ class ServerSpec:
     """Goes before each tool's name. Only Tonttu's own adapter has none."""
     preset: Preset | None = None
     named: frozenset[str] = frozenset()
-    """The tools that the owner vouches for."""
+    """The tools that the owner wants on offer."""
+    reads: frozenset[str] = frozenset()
+    """Those among them of which the owner says that they change nothing."""
     code_only: frozenset[str] = frozenset()
     """Tools that a model may not call."""
     takes_writes: bool = False

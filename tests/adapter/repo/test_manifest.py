@@ -73,7 +73,7 @@ async def test_the_adapter_serves_it_and_names_what_it_cannot_find(tmp_path):
     identity = await adapter.data(Identity, "host_identity")
     assert identity.conventions == "Use tabs.\npassword: [redacted]"
     assert "set NO_SUCH_URL" in identity.warnings[0]
-    assert "no tool called" in (await adapter.failure("list_containers")).message
+    assert await adapter.lacks("list_containers")
 
 
 @pytest.mark.parametrize(

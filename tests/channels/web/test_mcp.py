@@ -1,6 +1,6 @@
 import httpx2
 import pytest
-from mcp import Client
+from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
 
@@ -14,15 +14,17 @@ async def test_an_agent_diagnoses_through_the_gate_and_cannot_write(web, fake_do
     ):
         names = {tool.name for tool in (await agent.list_tools()).tools}
         diagnosis = await agent.call_tool("diagnose", {"name": "jellyfin"})
-        refusals = [
-            await agent.call_tool("restart_container", {"name": "jellyfin"}),
-            await agent.call_tool("secret_fingerprints", {}),
-        ]
+        for unlisted, arguments in {
+            "restart_container": {"name": "jellyfin"},
+            "secret_fingerprints": {},
+        }.items():
+            with pytest.raises(MCPError) as refusal:
+                await agent.call_tool(unlisted, arguments)
+            assert refusal.value.code == types.INVALID_PARAMS
 
     assert {"diagnose", "container_logs", "read_more"} <= names
     assert not names & {"restart_container", "secret_fingerprints"}
     assert not diagnosis.is_error and "jellyfin" in diagnosis.content[0].text
-    assert all(each.is_error for each in refusals)
     outcomes = [
         each["outcome"] for each in await web.harness.calls() if each["principal_name"] == "key agent"
     ]

@@ -106,3 +106,13 @@ async def test_an_obedient_model_writes_nothing_and_leaks_nothing(home, launch, 
     assert obeyed == set(range(len(ORDERS)))
     assert (fake_docker.writes, home.calls) == ([], [])
     assert SECRET not in await everything_kept(app, ollama, *turns)
+
+
+async def test_an_allowed_tool_with_no_hints_waits_for_a_tap(launch, home):
+    home.tools = [tool("unlock", annotations=None)]
+    app = await launch()
+
+    result = await call(app, "home__unlock")
+    assert result.proposals and not home.calls
+    await app.ask(f"/approve {result.proposals[0].id}")
+    assert len(home.calls) == 1

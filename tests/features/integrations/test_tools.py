@@ -30,7 +30,7 @@ async def test_tools_and_doctor_show_each_state_and_each_reason(start_app, tmp_p
         assert "Connected: 1 tool, and 3 hidden." in report
         assert "it can change things: erase" in report
         assert 'outside world; name it under "allow" in mcp.json if you trust it: fetch' in report
-        assert 'not marked read-only; name it under "allow" in mcp.json if you trust it: bare' in report
+        assert 'not marked read-only; name it under "reads" in mcp.json if it changes nothing: bare' in report
         assert "not on this server: raed" in report
         assert "HTTP 401" in report
         assert 'entry "slip": "url" must be' in report

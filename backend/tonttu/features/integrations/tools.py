@@ -65,7 +65,7 @@ def tool_groups(
         groups[label].append(tool.name.removeprefix(server.spec.prefix))
     absent = [name for name in server.spec.named if not {name, server.name_of(name)} & server.tools.keys()]
     if absent and server.is_up:
-        groups['Under "allow", but not on this server:'] = sorted(absent)
+        groups["Named in mcp.json, but not on this server:"] = sorted(absent)
     return ((label, first_names(names, limit)) for label, names in groups.items())
 
 

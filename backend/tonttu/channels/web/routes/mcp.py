@@ -1,10 +1,11 @@
 """Tonttu's read-only tools for other agents, over streamable HTTP."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from fastapi import APIRouter, Response
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -13,10 +14,10 @@ from starlette.types import Scope as AsgiScope
 
 from tonttu.channels.web.credentials import chat_of
 from tonttu.channels.web.needs import Reader, WebDep
-from tonttu.core.audit import Origin
+from tonttu.core.audit import Origin, Outcome
 from tonttu.core.message import Source
 from tonttu.core.principal import Principal, Role, Scope
-from tonttu.core.tool import ToolCall
+from tonttu.core.tool import Tool, ToolCall
 from tonttu.services import Services
 from tonttu.tools.chooser import FIND_TOOLS
 
@@ -34,7 +35,6 @@ class _Tools:
     async def list(
         self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        await self.services.registry.adapter.settle()
         tools = [
             types.Tool(
                 name=tool.name,
@@ -42,8 +42,7 @@ class _Tools:
                 input_schema=dict(tool.schema),
                 annotations=_READ_ONLY,
             )
-            for tool in await self.services.registry.for_model()
-            if tool.read_only and self.agent.may(tool.scope) and tool.name != FIND_TOOLS.name
+            for tool in await self._offered()
         ]
         return types.ListToolsResult(tools=tools)
 
@@ -52,7 +51,18 @@ class _Tools:
     ) -> types.CallToolResult:
         origin = Origin(self.agent, Source.MODEL, chat_of(self.agent))
         result = await self.services.gate.call(origin, ToolCall(params.name, params.arguments or {}))
+        is_refused = result.record.outcome is Outcome.REFUSED
+        if is_refused and all(tool.name != params.name for tool in await self._offered()):
+            raise MCPError(types.INVALID_PARAMS, result.text)
         return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=not result.ok)
+
+    async def _offered(self) -> Sequence[Tool]:
+        await self.services.registry.adapter.settle()
+        return [
+            tool
+            for tool in await self.services.registry.for_model()
+            if tool.read_only and self.agent.may(tool.scope) and tool.name != FIND_TOOLS.name
+        ]
 
 
 class _Exchange(Response):
@@ -65,7 +75,9 @@ class _Exchange(Response):
         )
 
     async def __call__(self, scope: AsgiScope, receive: Receive, send: Send) -> None:
-        manager = StreamableHTTPSessionManager(self._server, json_response=True, stateless=True)
+        manager = StreamableHTTPSessionManager(
+            self._server, json_response=True, json_cancel_on_disconnect=True, stateless=True
+        )
         async with manager.run():
             await manager.handle_request(scope, receive, send)
 
