@@ -8,9 +8,11 @@ from tonttu_adapter import names
 from tonttu_adapter.changes.layout import Layout, is_up
 from tonttu_adapter.changes.protection import objection
 from tonttu_adapter.changes.schema import Action, ChangePlan, Step
+from tonttu_adapter.changes.swarm import manager_command, swarm_objection
 from tonttu_adapter.context import Context
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.schema import ContainerSummary
+from tonttu_adapter.swarm.likeness import with_services
 from tonttu_adapter.tools.tool import Arguments, Result, Tool
 
 MOST_STEPS = 40
@@ -25,12 +27,16 @@ class PlanArguments(Arguments):
 
 async def _plan(context: Context, arguments: PlanArguments) -> Result:
     layout, action = await Layout.read(context), Action(arguments.action)
-    found = [_named(name.strip(), layout) for name in arguments.name.split(",") if name.strip()]
+    swarm = await context.swarm()
+    listing = with_services(layout.containers, swarm)
+    found = [_named(name.strip(), listing) for name in arguments.name.split(",") if name.strip()]
     if not found:
         raise AdapterError("invalid", "Name a container or a project.")
     asked = list({each.id: each for _, members in found for each in members}.values())
-    steps, left_out, recreate = dict[str, Step](), list[str](), list[str]()
-    for container in asked:
+    of_swarm = [each for each in asked if each.swarm_service]
+    steps, recreate = dict[str, Step](), list[str]()
+    left_out = [swarm_objection(each, action) for each in of_swarm]
+    for container in (each for each in asked if not each.swarm_service):
         if action is not Action.STOP and layout.is_orphaned(container):
             left_out.append(f"{container.name} shared the network of a container that is gone.")
             recreate.append(layout.recreate_command(container))
@@ -50,17 +56,18 @@ async def _plan(context: Context, arguments: PlanArguments) -> Result:
         left_out=list(dict.fromkeys(left_out)),
         dependents=_dependents(layout, touched) if action is not Action.START else [],
         recreate=recreate or (_orphans_beside(layout, touched) if action is not Action.STOP else []),
+        for_a_manager=list(dict.fromkeys(manager_command(layout, swarm, each, action) for each in of_swarm)),
     )
     text = ", ".join(f"{step.action} {step.name}" for step in plan.steps) or "nothing to do"
     return Result(" ".join([f"{text}.", *plan.left_out]), plan, plan.target)
 
 
-def _named(name: str, layout: Layout) -> tuple[str, Members]:
+def _named(name: str, listing: Members) -> tuple[str, Members]:
     """A container's exact name comes before a project's, as it is the smaller change."""
-    project = [each for each in layout.containers if (each.project or "").casefold() == name.casefold()]
-    if project and all(each.name.casefold() != name.casefold() for each in layout.containers):
+    project = [each for each in listing if (each.project or "").casefold() == name.casefold()]
+    if project and all(each.name.casefold() != name.casefold() for each in listing):
         return project[0].project or name, [each for each in project if not each.one_off]
-    container = names.find_one(name, layout.containers)
+    container = names.find_one(name, listing)
     return container.name, [container]
 
 

@@ -5,6 +5,7 @@ import socket
 
 from tonttu_adapter.changes.layout import Layout
 from tonttu_adapter.changes.schema import PROTECTED_LABEL, Action
+from tonttu_adapter.changes.swarm import swarm_objection
 from tonttu_adapter.context import Context
 from tonttu_adapter.docker.inventory import is_switched_on
 from tonttu_adapter.schema import ContainerSummary
@@ -20,6 +21,8 @@ _BESIDE_A_DNS_SERVER = re.compile(r"exporter|sync")
 
 async def objection(context: Context, layout: Layout, action: Action, container: ContainerSummary) -> str:
     """A sentence on why this must not be done, or nothing."""
+    if container.swarm_service:
+        return swarm_objection(container, action)
     if reason := await _reason(context, layout, action, container):
         return f"{container.name} {reason}, so I never {action} it."
     for sharer in layout.sharers(container) if action is not Action.START else ():

@@ -1,5 +1,6 @@
 """What the tools that plan and make changes return. Imports only pydantic."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 
 from tonttu_adapter.schema import Model
@@ -43,6 +44,8 @@ class ChangePlan(Model):
     """Running containers that depend on these, and are not touched."""
     recreate: list[str]
     """Shell commands, for containers that only recreating helps."""
+    for_a_manager: Sequence[str] = ()
+    """Shell commands, for the Swarm services among those left out."""
 
 
 class Changed(Model):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.adapter.client import Adapter
+from tests.support.fake_swarm import FakeSwarm
 
 COMPOSE = "com.docker.compose.project."
 
@@ -58,8 +59,8 @@ async def test_what_is_protected_is_refused_here_and_by_the_adapter(app, fake_do
 
 
 async def test_an_adapter_with_actions_off_has_no_write(fake_docker, jellyfin):
-    failure = await Adapter(docker_host=fake_docker.url).failure("stop_container", name="jellyfin")
-    assert ("no tool" in failure.message, fake_docker.writes) == (True, [])
+    assert await Adapter(docker_host=fake_docker.url).lacks("stop_container", name="jellyfin")
+    assert not fake_docker.writes
 
 
 async def test_a_dead_dns_server_may_be_started(app, fake_docker):
@@ -112,3 +113,38 @@ async def test_a_card_has_a_fix_only_where_it_helps(launch, fake_docker, actions
     fake_docker.add("db", state="exited", exit_code=exit_code, logs=logs)
     seen = await (await launch(actions)).ask("/why db")
     assert sum("start db" in button.command for button in seen.buttons) == fixes
+
+
+@pytest.mark.parametrize("actions", ["ask", "off"])
+async def test_a_swarm_service_is_left_to_the_owner_with_its_command(launch, fake_docker, actions):
+    swarm = FakeSwarm(fake_docker)
+    web, far = swarm.service("shop_web", stack="shop"), swarm.service("far")
+    swarm.crash(web, age=90_000)
+    task = swarm.task(web)
+    swarm.node("worker")
+    swarm.task(far, on="worker")
+    swarm.service("idle", 0)
+    app = await launch(actions)
+
+    for asked, command in {
+        "/restart shop_web": "update --force shop_web",
+        "/restart shop": "update --force shop_web",
+        f"/restart shop_web.1.{task['ID']}": "update --force shop_web",
+        "/restart far": "update --force far",
+        "/stop shop_web": "scale shop_web=0",
+        "/start idle": "scale idle=1",
+    }.items():
+        told = (await app.ask(asked)).text
+        assert "is a Swarm service" in told and f"docker service {command}" in told, asked
+        assert "Approve" not in told and "TONTTU_ACTIONS" not in told
+    assert not fake_docker.writes
+
+
+async def test_a_task_on_a_swarm_worker_is_not_touched(app, fake_docker):
+    labels = {"com.docker.swarm.service.id": "s1", "com.docker.swarm.service.name": "web"}
+    fake_docker.add("web.1.abc", labels=labels)
+    adapter = Adapter(DOCKER_HOST=fake_docker.url, actions="ask")
+
+    assert "docker service update --force web" in (await app.ask("/restart web")).text
+    assert (await adapter.failure("restart_container", name="web.1.abc")).kind == "protected"
+    assert not fake_docker.writes

@@ -36,7 +36,7 @@ async def describe(action: Action, caller: InnerCalls, arguments: Json) -> Plan:
     """Only the name is taken from whoever proposes. The ids and the steps are read from Docker."""
     plan = await fetch(caller, "plan_change", ChangePlan, {"action": action, "name": arguments["name"]})
     if not plan.steps:
-        raise Problem(" ".join([_why_nothing(action, plan), *plan.recreate]))
+        raise Problem(" ".join([_why_nothing(action, plan), *plan.recreate, *plan.for_a_manager]))
     what = f"the project {plan.target}" if plan.is_project else plan.target.replace(",", ", ")
     verb = plan.steps[0].action if len(plan.steps) == 1 else action
     calls = [_call(step) for step in plan.steps]
@@ -76,13 +76,16 @@ def _consequences(action: Action, plan: ChangePlan) -> Iterator[Block]:
         yield Text(f"{some(plan.dependents, _MOST_NAMED)} will be without it {how_long}.", "Also affects:")
     if plan.left_out:
         yield Text(" ".join(plan.left_out), "Left out:")
-    yield from _recreation(plan)
+    yield from _left_to_the_owner(plan)
 
 
-def _recreation(plan: ChangePlan) -> Iterator[Block]:
+def _left_to_the_owner(plan: ChangePlan) -> Iterator[Block]:
     if plan.recreate:
         yield Text("Where the shared network is gone, only recreating helps. Run this on the host:")
         yield Code("\n".join(plan.recreate))
+    if plan.for_a_manager:
+        yield Text("By hand, on a Swarm manager:")
+        yield Code("\n".join(plan.for_a_manager))
 
 
 def _why_nothing(action: Action, plan: ChangePlan) -> str:
@@ -91,13 +94,15 @@ def _why_nothing(action: Action, plan: ChangePlan) -> str:
 
 
 def _nothing_to_do(action: Action, plan: ChangePlan) -> Reply:
-    return Reply([Text(_why_nothing(action, plan)), *_recreation(plan)], failed=bool(plan.left_out))
+    return Reply([Text(_why_nothing(action, plan)), *_left_to_the_owner(plan)], failed=bool(plan.left_out))
 
 
 def _by_hand(action: Action, name: str, plan: ChangePlan | AdapterProblem) -> Reply:
     if isinstance(plan, AdapterProblem):
         as_asked = Code(shlex.join(["docker", action, *name.split(",")]))
         return Reply([Text(str(plan)), _BY_HAND, as_asked, Text(ACTIONS_OFF)], failed=True)
+    if plan.for_a_manager and not plan.steps:  # Switching actions on would not help.
+        return _nothing_to_do(action, plan)
     if not plan.steps:
         is_barred = plan.left_out and not plan.recreate and not plan.is_project
         own: list[Block] = (
@@ -108,5 +113,5 @@ def _by_hand(action: Action, name: str, plan: ChangePlan | AdapterProblem) -> Re
         shlex.join(["docker", verb, *(step.name for step in steps)])
         for verb, steps in groupby(plan.steps, key=lambda step: step.action)
     ]
-    by_hand = [_BY_HAND, Code("\n".join(commands)), *_recreation(plan)]
+    by_hand = [_BY_HAND, Code("\n".join(commands)), *_left_to_the_owner(plan)]
     return Reply([*by_hand, *map(Note, plan.left_out), Text(ACTIONS_OFF)])
