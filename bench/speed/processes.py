@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -57,14 +57,18 @@ class Bot:
             raise Problem(f"The bot did not pass on the model's words, but said: {reply.text}")
 
     def memory(self) -> float:
-        return self.process.memory_info().rss / MIB
+        return self._over_its_tree(lambda process: process.memory_info().rss) / MIB
 
+    def cpu_seconds(self) -> float:
+        """With that of the children that have ended."""
+        return self._over_its_tree(lambda process: sum(process.cpu_times()[:4]))
 
-@dataclass(frozen=True)
-class Footprint:
-    idle_memory: float
-    idle_cpu: float
-    later_memory: float
+    def _over_its_tree(self, measure: Callable[[psutil.Process], float]) -> float:
+        total = measure(self.process)
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += measure(child)
+        return total
 
 
 async def telegram(scale: float) -> list[Figure]:
@@ -74,18 +78,6 @@ async def telegram(scale: float) -> list[Figure]:
 
     what = "Telegram update to reply, instant model"
     return [Figure(what, await reply_ms(SERVICE), await reply_ms(RELAY), RELAY_IS, 60)]
-
-
-async def footprint(scale: float) -> list[Figure]:
-    turns, seconds = scaled(10_000, scale), scaled(60, scale)
-    ours, bare = await _footprint(SERVICE, turns, seconds), await _footprint(RELAY, turns, seconds)
-    return [
-        Figure("idle service, memory", ours.idle_memory, bare.idle_memory, RELAY_IS, 230, "MiB"),
-        Figure(
-            f"idle service, CPU over {seconds} s", ours.idle_cpu, bare.idle_cpu, RELAY_IS, 0.5, "% of a core"
-        ),
-        Figure(f"memory after {turns:,} turns", ours.later_memory, bare.later_memory, RELAY_IS, 230, "MiB"),
-    ]
 
 
 async def cold_start(scale: float) -> list[Figure]:
@@ -113,18 +105,6 @@ def _run(command: Sequence[str], environment: dict[str, str]) -> None:
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         raise Problem(f"`{' '.join(command)}` failed: {done.stderr or done.stdout}")
-
-
-async def _footprint(command: Sequence[str], turns: int, seconds: int) -> Footprint:
-    async with running_bot(command) as bot:
-        await bot.turn()
-        await asyncio.sleep(1)
-        bot.process.cpu_percent()
-        await asyncio.sleep(seconds)
-        idle_memory, idle_cpu = bot.memory(), bot.process.cpu_percent()
-        for _ in range(turns):
-            await bot.turn()
-        return Footprint(idle_memory, idle_cpu, bot.memory())
 
 
 @contextmanager

@@ -1,8 +1,11 @@
 """Synthetic speech through the real speech models, as Telegram voice notes and as a microphone's stream."""
 
+import asyncio
 import statistics
 import time
 import tomllib
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from functools import cache
 from itertools import cycle, product
 from pathlib import Path
@@ -10,23 +13,24 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from bench.speed.figure import Figure, scaled
+from bench.speed.figure import Figure, median_ms, scaled
 from bench.speed.processes import SERVICE, Bot, running_bot
 from bench.stage import say
 from tonttu.core.errors import Problem
 from tonttu.speech.audio import RATE, Samples, decode, voice_note
 from tonttu.speech.downloads import Downloads
-from tonttu.speech.recogniser import Recogniser
+from tonttu.speech.recogniser import Recogniser, whisper_folder
 from tonttu.speech.speaker import Speaker
 from tonttu.speech.wake import WakeWord
-from tonttu.speech.weights import whisper_folder
 from tonttu_adapter.names import squashed
 
 DATA = tomllib.loads((Path(__file__).parents[1] / "data/voice.toml").read_text())
 MODELS = Downloads(user_cache_path("tonttu-lab") / "voice/speech")
 WHISPER = "openai/whisper-base"
+BARE_IS = "Whisper alone"
 SIGNAL_TO_NOISE = 15
 NOTE_SECONDS = 5
+KEEP_SECONDS = 3
 
 _random = np.random.default_rng(10)
 
@@ -42,41 +46,77 @@ def spoken(text: str, voice: str = "john", *, noisy: bool = False) -> Samples:
     return (samples + noise).clip(-32767, 32767).astype(np.int16)
 
 
+def timed_note() -> Samples:
+    note = spoken(DATA["timed"])
+    return np.pad(note, (0, max(NOTE_SECONDS * RATE - len(note), 0)))
+
+
+@asynccontextmanager
+async def hearing_bot(settings: Mapping[str, str] | None = None) -> AsyncIterator[Bot]:
+    """With the lab's models, which it lets go of after seconds and not minutes."""
+    MODELS.folder.mkdir(parents=True, exist_ok=True)
+    async with running_bot(
+        SERVICE,
+        names=DATA["asked_about"].split() + DATA["also_there"].split(),
+        settings={"TONTTU_VOICE": "on", "TONTTU_VOICE_KEEP_SECONDS": str(KEEP_SECONDS), **(settings or {})},
+        prepare=lambda database: database.with_name("speech").symlink_to(MODELS.folder),
+    ) as bot:
+        await rested(bot)
+        yield bot
+
+
+async def rested(bot: Bot) -> None:
+    async with asyncio.timeout(600):
+        while bot.process.children():  # noqa: ASYNC110
+            await asyncio.sleep(0.2)
+
+
+async def card_ms(bot: Bot, note: Samples) -> float:
+    texts, ms, _ = await _send(bot, note)
+    if len(texts) < 2:
+        raise Problem(f"The voice note got no card, but: {texts[0]}")
+    return ms
+
+
 async def voice_notes(scale: float) -> list[Figure]:
-    services, folder = DATA["asked_about"].split(), whisper_folder(WHISPER, MODELS)
-    bare = Recogniser(folder)
+    bare, note = Recogniser(whisper_folder(WHISPER, MODELS)), timed_note()
+    async with hearing_bot({"TONTTU_MODEL": "none"}) as bot:
+        figures = [*await _delays(bot, bare, note, scale), await _wrong_services(bot, bare, scale)]
+        texts, _, answer = await _send(bot, note)
+    say(f"The card begins: {texts[1].splitlines()[0]}")
+    say(f"Its voice note says: {_bare_text(bare, decode(answer))}")
+    return figures
+
+
+async def _delays(bot: Bot, bare: Recogniser, note: Samples, scale: float) -> list[Figure]:
+    first, warm = [], []
+    for _ in range(scaled(3, scale)):
+        await rested(bot)
+        first.append(await card_ms(bot, note))
+        warm.append(await card_ms(bot, note))
+    alone = await median_ms(lambda: asyncio.to_thread(bare.transcribe, note, []), 1)
+    what = f"a note of {len(note) / RATE:.1f} s to its card"
+    return [
+        Figure(f"{what}, first after a rest", statistics.median(first), alone, BARE_IS, 3000),
+        Figure(f"{what}, warm", statistics.median(warm), alone, BARE_IS, 3000),
+    ]
+
+
+async def _wrong_services(bot: Bot, bare: Recogniser, scale: float) -> Figure:
+    services = DATA["asked_about"].split()
     asked = list(
         zip(services * 2, cycle(DATA["questions"]), cycle([*DATA["voices"], "norman"]), strict=False)
     )
     asked, missed, missed_bare = asked[: scaled(len(asked), scale)], 0, 0
-    settings = {"TONTTU_VOICE": "on", "TONTTU_MODEL": "none", "TONTTU_VOICE_MODEL": str(folder)}
-    async with running_bot(SERVICE, names=services + DATA["also_there"].split(), settings=settings) as bot:
-        for number, (service, question, voice) in enumerate(asked):
-            samples = spoken(question.format(service.replace("-", " ")), voice, noisy=number >= len(services))
-            texts, _, _ = await _send(bot, samples)
-            if not texts[1:] or service not in texts[1].splitlines()[0]:
-                missed += 1
-                say(f"Missed {service}: {texts[0]}")
-            missed_bare += squashed(service) not in squashed(_bare_text(bare, samples))
-        note = spoken(DATA["timed"])
-        note = np.pad(note, (0, max(NOTE_SECONDS * RATE - len(note), 0)))
-        runs = [await _send(bot, note) for _ in range(scaled(7, scale))]
-        memory = bot.memory()
-    started = time.perf_counter()
-    bare.transcribe(note, [])
-    bare_ms = 1000 * (time.perf_counter() - started)
-    texts, _, answer = runs[-1]
-    say(f"With the speech models in it, the service takes {memory:.0f} MiB.")
-    say(f"The card begins: {texts[1].splitlines()[0]}")
-    say(f"Its voice note says: {_bare_text(bare, decode(answer))}")
-    share, alone = 100 / len(asked), "Whisper alone"
-    card_ms = statistics.median(ms for _, ms, _ in runs)
-    return [
-        Figure(
-            f"wrong service, {len(asked)} voice notes", missed * share, missed_bare * share, alone, 10, "%"
-        ),
-        Figure(f"a note of {len(note) / RATE:.1f} s to its card", card_ms, bare_ms, alone, 3000),
-    ]
+    for number, (service, question, voice) in enumerate(asked):
+        samples = spoken(question.format(service.replace("-", " ")), voice, noisy=number >= len(services))
+        texts, _, _ = await _send(bot, samples)
+        if not texts[1:] or service not in texts[1].splitlines()[0]:
+            missed += 1
+            say(f"Missed {service}: {texts[0]}")
+        missed_bare += squashed(service) not in squashed(_bare_text(bare, samples))
+    what, share = f"wrong service, {len(asked)} voice notes", 100 / len(asked)
+    return Figure(what, missed * share, missed_bare * share, BARE_IS, 10, "%")
 
 
 async def wake_word(scale: float) -> list[Figure]:

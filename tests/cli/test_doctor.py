@@ -62,6 +62,12 @@ async def test_a_check_that_hangs_is_cut_off(start_app):
     assert "no answer" in finding.text
 
 
+async def test_speech_models_that_do_not_load_are_broken(tonttu, tmp_path):
+    result = await tonttu("doctor", TONTTU_MODEL="none", TONTTU_VOICE="on", TONTTU_VOICE_MODEL=str(tmp_path))
+    assert verdicts(result)["Voice"] == "BROKEN"
+    assert "TONTTU_VOICE_MODEL" in result.out
+
+
 async def test_a_voice_sidecar_that_cannot_fetch_its_models_is_broken(tonttu):
     class Offline:
         async def prepare(self):

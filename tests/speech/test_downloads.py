@@ -19,6 +19,13 @@ def test_a_failed_download_names_its_one_cause(tmp_path, monkeypatch, error, cau
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr("tonttu.speech.downloads.hf_hub_download", fail)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", fail)
     with pytest.raises(Problem, match=cause):
         Downloads(tmp_path).fetch("openai/whisper-base", "config.json")
+
+
+def test_what_a_killed_download_left_is_cleared_by_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: None)
+    (left := tmp_path / "a.incomplete").touch()
+    Downloads(tmp_path).fetch("openai/whisper-base", "config.json")
+    assert not left.exists()

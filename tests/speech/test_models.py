@@ -24,7 +24,7 @@ def speech(tmp_path):
     MODELS.folder.mkdir(parents=True, exist_ok=True)
     (tmp_path / "data").mkdir()
     (tmp_path / "data/speech").symlink_to(MODELS.folder)
-    return LocalSpeech(load_settings())
+    return LocalSpeech.of(load_settings())
 
 
 async def test_an_answer_transcribes_back_to_its_text(speech):
@@ -67,8 +67,5 @@ def test_a_download_shows_how_far_it_is(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "empty"))
     seen = []
 
-    class Watched(Downloads):
-        progress = property(fset=lambda self, text: seen.append(text))
-
-    Watched(tmp_path).fetch("openai/whisper-base", "tokenizer.json")
+    Downloads(tmp_path, seen.append).fetch("openai/whisper-base", "tokenizer.json")
     assert seen[-2:] == ["Fetching the speech model openai/whisper-base: 100% of 2 MB", ""]

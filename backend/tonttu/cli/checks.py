@@ -29,7 +29,7 @@ from tonttu.models.backend import UnfitModel
 from tonttu.models.candidate import Candidate
 from tonttu.services import Services
 from tonttu.settings import Settings, misspelled_settings, settings_file
-from tonttu.speech.service import open_speech, require_extra
+from tonttu.speech.service import open_speech
 from tonttu.tools.fanout import across
 from tonttu_adapter.schema import ContainerList
 
@@ -225,13 +225,16 @@ async def _voice(services: Services) -> str | None:
     if not settings.uses_voice:
         return None
     speech = open_speech(settings)
-    if settings.voice_url:
-        # A failure to fetch the models comes soon, and the sidecar goes on with a download by itself.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(speech.prepare(), _VOICE_SECONDS)
-    else:
-        require_extra()
-    return await speech.progress() or f"On, with {settings.voice_model}."
+    preparing = asyncio.create_task(speech.prepare())
+    try:
+        # A failure to fetch or to load the models comes soon.
+        if not (await asyncio.wait([preparing], timeout=_VOICE_SECONDS))[0]:
+            doing = await speech.progress() or "The speech models are busy or still loading"
+            raise NotSetUp(f"{doing}. Tonttu gets them ready while it runs: check again later.")
+        preparing.result()
+    finally:
+        preparing.cancel()
+    return f"{settings.voice_model} hears, and {settings.voice_speaker} speaks."
 
 
 CHECKS: Sequence[Check] = (

@@ -78,11 +78,13 @@ class Settings(_Given):
     voice: Annotated[Literal["off", "on"], BeforeValidator(str.lower)] = "off"
     """`on` lets Tonttu hear voice notes and speak: see [Voice](voice.md)."""
     voice_url: Url | None = None
-    """The voice sidecar. Unset, the speech models run inside Tonttu."""
+    """The voice sidecar. Unset, Tonttu runs the speech models itself."""
     voice_model: str = "openai/whisper-base"
     """A Whisper model on Hugging Face, or the full path of a folder in faster-whisper's form."""
     voice_speaker: str = "en_US-ljspeech-medium"
     """The Piper voice for its language."""
+    voice_keep_seconds: Annotated[int, Field(ge=1, le=86_400)] = 300
+    """How long the speech models stay in memory after their last use, up to a day."""
     adapter_url: Url | None = None
     """An adapter elsewhere, such as `http://nas:8765/mcp`. Unset, it runs inside Tonttu."""
     adapter_token: SecretStr | None = None

@@ -1,1 +1,1 @@
-"""Speech to text and back. The backend imports `service` alone, and the rest when voice is on."""
+"""Speech to text and back. The models and their libraries live only in the process that `worker` runs."""

@@ -9,4 +9,4 @@ from tonttu.speech.server import speech_app
 PORT = 8766
 
 # The backend's network is the only one that can reach it.
-web.run_app(speech_app(LocalSpeech(load_settings())), port=PORT, access_log=None)
+web.run_app(speech_app(LocalSpeech.of(load_settings())), port=PORT, access_log=None)

@@ -1,76 +1,69 @@
-"""The speech models in this process, on a thread of their own."""
+"""The speech models in a child process, which starts when speech is needed and ends after a rest."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+import sys
+from base64 import b64decode
+from collections.abc import Sequence
+from typing import Self
 
 from tonttu.core.errors import Problem
 from tonttu.settings import Settings
-from tonttu.speech.service import ENGLISH, MAX_SPOKEN_CHARS, Heard, require_extra
-
-if TYPE_CHECKING:
-    from tonttu.speech.downloads import Downloads
-    from tonttu.speech.recogniser import Recogniser
-    from tonttu.speech.speaker import Speaker
-
-T = TypeVar("T")
+from tonttu.speech.child import Child
+from tonttu.speech.orders import Order, Prepare, Report, Speak, Transcribe, Wake
+from tonttu.speech.service import MAX_SPOKEN_CHARS, Heard, require_extra
 
 MOST_WAITING = 8
 
 
 class LocalSpeech:
-    """The libraries are imported on that thread too, since that takes a second."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._thread = ThreadPoolExecutor(1, "speech")
+    def __init__(self, command: Sequence[str], keep_seconds: float) -> None:
+        self._command = command
+        self._keep_seconds = keep_seconds
+        self._child: Child | None = None
+        self._ending: asyncio.TimerHandle | None = None
+        self._turn = asyncio.Lock()
         self._waiting = 0
 
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        models = (str(settings.data_dir / "speech"), settings.voice_model, settings.voice_speaker)
+        return cls((sys.executable, "-P", "-m", "tonttu.speech.worker", *models), settings.voice_keep_seconds)
+
     async def prepare(self) -> None:
-        await self._run(lambda: (self._recogniser, self._speaker.voice(ENGLISH)))
+        await self._ask(Prepare())
+
+    async def wake(self) -> None:
+        await self._ask(Wake())
 
     async def transcribe(self, audio: bytes, names: Sequence[str]) -> Heard:
-        def work() -> Heard:
-            from tonttu.speech.audio import decode
-
-            samples = decode(audio)
-            return self._recogniser.transcribe(samples, names)
-
-        return await self._run(work)
+        report = await self._ask(Transcribe(audio, tuple(names)))
+        return Heard(report.text, report.language)
 
     async def speak(self, text: str, language: str) -> bytes:
-        return await self._run(lambda: self._speaker.speak(text[:MAX_SPOKEN_CHARS], language))
+        return b64decode((await self._ask(Speak(text[:MAX_SPOKEN_CHARS], language))).text)
 
     async def progress(self) -> str:
-        return self._downloads.progress if "_downloads" in vars(self) else ""
+        return self._child.progress if self._child else ""
 
-    async def _run(self, work: Callable[[], T]) -> T:
-        require_extra()
+    async def _ask(self, order: Order) -> Report:
         if self._waiting >= MOST_WAITING:
             raise Problem(f"{MOST_WAITING} recordings are waiting already: try again in a minute.")
         self._waiting += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+            async with self._turn:
+                return await self._ask_in_turn(order)
         finally:
             self._waiting -= 1
 
-    @cached_property
-    def _downloads(self) -> "Downloads":
-        from tonttu.speech.downloads import Downloads
-
-        return Downloads(self._settings.data_dir / "speech")
-
-    @cached_property
-    def _recogniser(self) -> "Recogniser":
-        from tonttu.speech.recogniser import Recogniser
-        from tonttu.speech.weights import whisper_folder
-
-        return Recogniser(whisper_folder(self._settings.voice_model, self._downloads))
-
-    @cached_property
-    def _speaker(self) -> "Speaker":
-        from tonttu.speech.speaker import Speaker
-
-        return Speaker(self._settings.voice_speaker, self._downloads)
+    async def _ask_in_turn(self, order: Order) -> Report:
+        if self._ending:
+            self._ending.cancel()
+        if not (self._child and self._child.is_alive):
+            require_extra()
+            self._child = await Child.start(self._command)
+        try:
+            return await self._child.ask(order)
+        finally:
+            # Preparing is no sign that anyone will speak.
+            seconds = 0 if isinstance(order, Prepare) else self._keep_seconds
+            self._ending = asyncio.get_running_loop().call_later(seconds, self._child.kill)

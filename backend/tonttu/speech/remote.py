@@ -2,7 +2,9 @@
 
 import base64
 from collections.abc import Sequence
+from functools import cached_property
 from http import HTTPStatus
+from ssl import SSLContext
 
 import httpx
 
@@ -18,10 +20,16 @@ TIMEOUT = httpx.Timeout(1800, connect=5)
 class RemoteSpeech:
     def __init__(self, url: str) -> None:
         self._url = url
-        self._tls = httpx.create_ssl_context()
+
+    @cached_property
+    def _tls(self) -> SSLContext:
+        return httpx.create_ssl_context()
 
     async def prepare(self) -> None:
         await self._post("prepare", {})
+
+    async def wake(self) -> None:
+        await self._post("wake", {})
 
     async def transcribe(self, audio: bytes, names: Sequence[str]) -> Heard:
         answer = await self._post("transcribe", {"audio": base64.b64encode(audio).decode(), "names": names})

@@ -26,6 +26,11 @@ def speech_app(speech: Speech) -> web.Application:
         await speech.prepare()
         return web.Response()
 
+    @routes.post("/wake")
+    async def wake(request: web.Request) -> web.Response:
+        await speech.wake()
+        return web.Response()
+
     @routes.post("/transcribe")
     async def transcribe(request: web.Request) -> web.Response:
         body = await request.json()

@@ -5,11 +5,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidProtobuf
 from piper import PiperVoice
 
 from tonttu.core.errors import Problem
 from tonttu.speech.audio import voice_note
 from tonttu.speech.downloads import Downloads
+from tonttu.speech.service import ENGLISH
 
 VOICES = "rhasspy/piper-voices"
 VOICES_IN_MEMORY = 2
@@ -20,10 +22,14 @@ class Speaker:
     def __init__(self, chosen: str, downloads: Downloads) -> None:
         self._chosen = chosen
         self._downloads = downloads
-        self.voice = lru_cache(VOICES_IN_MEMORY)(self._load)
+        self._voice = lru_cache(VOICES_IN_MEMORY)(self._load)
+
+    def warm_up(self) -> None:
+        for language in (ENGLISH, self._chosen.partition("_")[0]):
+            self._voice(language)
 
     def speak(self, text: str, language: str) -> bytes:
-        voice = self.voice(language)
+        voice = self._voice(language)
         rate = voice.config.sample_rate
         pause = np.zeros(int(rate * PAUSE_SECONDS), np.int16)
         parts = [part for sentence in voice.synthesize(text) for part in (sentence.audio_int16_array, pause)]
@@ -41,4 +47,8 @@ class Speaker:
         )
         model = next(name for name in voice["files"] if Path(name).suffix == ".onnx")
         self._downloads.fetch(VOICES, f"{model}.json")
-        return PiperVoice.load(self._downloads.fetch(VOICES, model))
+        file = self._downloads.fetch(VOICES, model)
+        try:
+            return PiperVoice.load(file)
+        except (Fail, InvalidProtobuf, ValueError):
+            raise Problem(f"The voice in {file.parent} is damaged: delete it, and I fetch it anew.") from None

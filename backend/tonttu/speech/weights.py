@@ -16,14 +16,12 @@ from tokenizers import Tokenizer
 from tonttu.speech.downloads import Downloads
 
 
-def whisper_folder(model: str, downloads: Downloads) -> Path:
-    """`model` is a repository such as openai/whisper-base, or a folder in faster-whisper's form."""
-    ready = Path(model) if Path(model).is_absolute() else downloads.folder / f"{model}-int8"
-    if Path(model).is_absolute() or ready.exists():
-        return ready
+def fetch_converted(model: str, downloads: Downloads, ready: Path) -> None:
+    """`ready` appears whole or not at all."""
     for name in ("config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json"):
         downloads.fetch(model, name)
     release = downloads.fetch(model, "model.safetensors").parent
+    downloads.progress(f"Converting the speech model {model}")
     converted = release / "int8"
     converted.mkdir(exist_ok=True)
     _spec(release).save(str(converted))
@@ -31,7 +29,6 @@ def whisper_folder(model: str, downloads: Downloads) -> Path:
         shutil.copy(release / name, converted)
     converted.rename(ready)
     shutil.rmtree(release)
-    return ready
 
 
 def _spec(release: Path) -> Any:

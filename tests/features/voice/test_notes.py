@@ -18,6 +18,7 @@ from tonttu.speech.audio import voice_note
 from tonttu.speech.server import speech_app
 from tonttu.speech.service import Heard
 
+GUEST = Principal.guest("test", "7", "Eero")
 SOUND = voice_note(np.zeros(1600, np.int16))
 
 
@@ -26,8 +27,11 @@ class ScriptedSpeech:
 
     def __init__(self):
         self.names, self.said, self.status = [], [], ""
-        self.is_ready = asyncio.Event()
+        self.is_ready, self.is_awake = asyncio.Event(), asyncio.Event()
         self.is_ready.set()
+
+    async def wake(self):
+        self.is_awake.set()
 
     async def transcribe(self, audio, names):
         await self.is_ready.wait()
@@ -88,7 +92,7 @@ async def test_the_mode_decides_what_is_spoken(talk):
 
 async def test_nothing_that_is_said_approves_a_write(talk, fake_docker):
     assert any("Approve" in message.buttons for message in await talk("restart plex"))
-    for words in ("Yes.", "approve 1", "/approve 1", " //approve 1"):
+    for words in ("Yes.", "approve 1", "/approve 1", " //approve 1", "/\t/approve 1"):
         await talk(words)
     assert not fake_docker.writes
 
@@ -134,8 +138,43 @@ async def test_a_guests_note_is_heard_without_the_owners_names(talk):
     async def read():
         return b"the films do not play"
 
-    guest, seen = Principal.guest("test", "7", "Eero"), Seen()
-    message = Message(guest, "test:7", "", attachment=Attachment("note", 9, read, is_speech=True))
-    reply = await talk.bot.channel._assistant.handle(message, seen)
+    text, seen = await guests_note(talk, read)
     assert (seen.text, talk.speech.names, talk.speech.said) == ("🎙 the films do not play", [], [])
-    assert "passed" in reply_text(reply)
+    assert "passed" in text
+
+
+async def guests_note(talk, read, **fields):
+    seen, note = Seen(), Attachment("note", 9, read, is_speech=True)
+    message = Message(GUEST, "test:7", "", attachment=note, **fields)
+    return reply_text(await talk.bot.channel._assistant.handle(message, seen)), seen
+
+
+async def test_the_models_load_while_the_note_is_fetched(talk):
+    async def read():
+        await asyncio.wait_for(talk.speech.is_awake.wait(), 20)
+        return b"hello"
+
+    _, seen = await guests_note(talk, read)
+    assert seen.text == "🎙 hello"
+
+
+async def test_a_guest_is_told_of_a_failure_in_their_own_language(talk):
+    async def read():
+        return b"hiss"
+
+    text, _ = await guests_note(talk, read, language="fi")
+    assert text == "En saanut kuunneltua ääniviestiä. Kirjoita viestisi."
+
+
+async def test_a_guest_past_the_limit_is_not_listened_to(talk, monkeypatch):
+    monkeypatch.setattr("tonttu.features.inbox.limits.TICKETS_AN_HOUR", 0)
+    text, _ = await guests_note(talk, read=None)
+    assert "a lot of messages" in text
+    assert not talk.speech.is_awake.is_set()
+
+
+async def test_a_caption_is_part_of_the_question(talk):
+    chat = talk.telegram
+    chat.say(voice=chat.upload(b"Why is this down?", duration=1), caption="plex")
+    _, card, *_ = await chat.wait_for_messages(2)
+    assert "plex" in card.text.splitlines()[0]

@@ -26,6 +26,7 @@ class Phrase(StrEnum):
     """The draft when there is no better one."""
     DECLINED = auto()
     TOO_MANY = auto()
+    NOT_HEARD = auto()
     MY_PLEASURE = auto()
     THANKS = auto()
     """Not said but heard: the words of a message that only thanks."""

@@ -1,11 +1,15 @@
 """Voice notes in, and spoken answers out."""
 
+from functools import partial
+
 from tonttu.core.command import Command
 from tonttu.core.errors import Problem
 from tonttu.core.feature import Answering, Feature
 from tonttu.core.message import Message, Responder
 from tonttu.core.principal import Role, Scope
 from tonttu.core.reply import Reply
+from tonttu.features.inbox.counter import language_for
+from tonttu.features.inbox.phrasebook import Phrase, say
 from tonttu.features.voice.modes import VOICE_OFF, Modes
 from tonttu.services import Services
 
@@ -14,15 +18,16 @@ def create(services: Services) -> Feature:
     run, is_on = Modes(services).command, services.settings.uses_voice
     commands = [Command("voice", "When I speak", Scope.ADMIN, run, "[auto | always | never]", in_help=is_on)]
     if not is_on:
-        return Feature(commands, around=_deaf)
+        return Feature(commands, around=partial(_deaf, services))
     from tonttu.features.voice.dialogue import Dialogue
 
     dialogue = Dialogue(services)
     return Feature(commands, workers=[dialogue.prepare], around=dialogue.around)
 
 
-async def _deaf(message: Message, responder: Responder, answer: Answering) -> Reply:
+async def _deaf(services: Services, message: Message, responder: Responder, answer: Answering) -> Reply:
     if message.attachment and message.attachment.is_speech:
-        is_guest = message.principal.role is Role.GUEST
-        raise Problem("I cannot listen to voice notes, so please type it." if is_guest else VOICE_OFF)
+        if message.principal.role is Role.GUEST:
+            raise Problem(say(Phrase.NOT_HEARD, await language_for(services, message)))
+        raise Problem(VOICE_OFF)
     return await answer(message, responder)

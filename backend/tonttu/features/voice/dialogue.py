@@ -1,9 +1,12 @@
 """Goes around a turn: a voice note becomes its text before, and the answer is spoken after."""
 
 import asyncio
+import re
 from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
+
+import structlog
 
 from tonttu.core.command import split_command
 from tonttu.core.errors import Problem
@@ -26,6 +29,10 @@ from tonttu_adapter.schema import ContainerList
 T = TypeVar("T")
 
 PROGRESS_SECONDS = 1
+FIRST_RETRY_SECONDS = 15
+LONGEST_RETRY_SECONDS = 3600
+
+log = structlog.get_logger()
 
 
 @dataclass
@@ -48,7 +55,15 @@ class Dialogue:
         self._hearing_a_guest = asyncio.Lock()
 
     async def prepare(self) -> None:
-        await self._speech.prepare()
+        """Tries ever more rarely, since each try starts a process, and a note tries for itself."""
+        pause = FIRST_RETRY_SECONDS
+        while True:
+            try:
+                return await self._speech.prepare()
+            except Problem as problem:
+                log.warning(str(problem))
+            await asyncio.sleep(pause)
+            pause = min(4 * pause, LONGEST_RETRY_SECONDS)
 
     async def around(self, message: Message, responder: Responder, answer: Answering) -> Reply:
         note = message.attachment if message.attachment and message.attachment.is_speech else None
@@ -58,7 +73,8 @@ class Dialogue:
         if note:
             heard = await self._hear(Turn(message, responder, self._services.gate, Source.LOOK), note)
             await responder.send(Reply([Note(f"🎙 {heard.text}")]))
-            message, language = replace(message, text=heard.text, attachment=None), heard.language
+            with_caption = f"{heard.text}\n{message.text}".strip()
+            message, language = replace(message, text=with_caption, attachment=None), heard.language
         if mode is Mode.NEVER or message.principal.role is Role.GUEST or not (note or mode is Mode.ALWAYS):
             return await answer(message, responder)
         overheard = _Overheard(responder)
@@ -70,25 +86,27 @@ class Dialogue:
         return replace(await self._say(overheard.replies, language, responder), failed=reply.failed)
 
     async def _hear(self, turn: Turn, note: Attachment) -> Heard:
-        if note.size > MAX_NOTE_BYTES:
-            raise Problem(TOO_LONG)
         if turn.message.principal.role is not Role.GUEST:
-            return await self._transcribe(turn, note)
-        if self._hearing_a_guest.locked():  # So that guests cannot fill the queue ahead of the owner.
-            raise Problem("I am listening to someone else: send it again in a moment, or type it.")
-        async with self._hearing_a_guest:
-            if not await may_open_ticket(self._services, turn.message.principal):
-                raise Problem(say(Phrase.TOO_MANY, await language_for(self._services, turn.message)))
-            try:
-                return await self._transcribe(turn, note)
-            except Problem:  # Its words are for an owner, and may name a setting.
-                raise Problem("I could not make that out. Please try again, or type it.") from None
+            return await self._with_progress(self._transcribe(turn, note), turn.responder)
+        language = await language_for(self._services, turn.message)
+        if not await may_open_ticket(self._services, turn.message.principal):
+            raise Problem(say(Phrase.TOO_MANY, language))
+        if not self._hearing_a_guest.locked():  # So that guests cannot fill the queue ahead of the owner.
+            async with self._hearing_a_guest:
+                try:
+                    return await self._transcribe(turn, note)
+                except Problem as problem:  # Its words are for an owner, and may name a setting.
+                    log.info("A guest's voice note was not heard", cause=str(problem))
+        raise Problem(say(Phrase.NOT_HEARD, language))
 
     async def _transcribe(self, turn: Turn, note: Attachment) -> Heard:
-        audio, names = await asyncio.gather(note.read(), _names(turn))
-        heard = await self._with_progress(self._speech.transcribe(audio, names), turn.responder)
+        if note.size > MAX_NOTE_BYTES:
+            raise Problem(TOO_LONG)
+        _, audio, names = await asyncio.gather(self._speech.wake(), note.read(), _names(turn))
+        heard = await self._speech.transcribe(audio, names)
+        mended = await asyncio.to_thread(with_names_mended, heard.text, names)
         # Speech is never a command, so nothing that is said can approve a write.
-        text = with_names_mended(heard.text, names).lstrip("/ ")
+        text = re.sub(r"^[\s/]+", "", mended)
         return replace(heard, text=await self._services.screen.redact(text))
 
     async def _say(self, replies: list[Reply], language: str, responder: Responder) -> Reply:
