@@ -1,15 +1,12 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from lab.reference import reference
+from tests.docs.pages import PAGES, ROOT
 from tonttu import app
 from tonttu.tools.presets.preset import Identity
 from tonttu_adapter.findings import rules
-
-ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")]
 
 
 def prose(page):
@@ -31,14 +28,6 @@ def test_each_link_leads_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_each_make_target_and_subcommand_exists(page):
-    text, targets = page.read_text(), re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
-    commands = re.findall(r"`tonttu ([a-z]+)", (ROOT / "docs/reference.md").read_text())
-    assert set(re.findall(r"(?:`|^)make ([a-z][\w-]*)(?=`|$| +[A-Z#])", text, re.MULTILINE)) <= set(targets)
-    assert set(re.findall(r"(?:`|^)tonttu ([a-z]+)", text, re.MULTILINE)) <= set(commands)
 
 
 def contributing_example(name):
