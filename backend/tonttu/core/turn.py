@@ -14,7 +14,7 @@ from tonttu.core.gate import Gate, ToolResult
 from tonttu.core.message import Message, Responder, Source
 from tonttu.core.model import Author
 from tonttu.core.place import qualified
-from tonttu.core.principal import Audience
+from tonttu.core.principal import Audience, Scope
 from tonttu.core.reply import Note, Reply
 from tonttu.core.text import clip
 from tonttu.core.tool import LOCAL_HOST, ToolCall
@@ -47,6 +47,11 @@ class Turn:
         """Raises `Problem` in a group."""
         if self.message.principal.audience is Audience.GROUP:
             raise Problem("Everyone in this group would read that. Send it to me in a private chat.")
+
+    def require_admin(self, change: str) -> None:
+        """For a command that anyone may read with, before it changes Tonttu's own state."""
+        if not self.message.principal.may(Scope.ADMIN):
+            raise Problem(f"Only an owner may {change}.")
 
     async def call(self, call: ToolCall, source: Source | None = None) -> ToolResult:
         """Shows the asker each approval that comes of the call."""

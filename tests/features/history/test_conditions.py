@@ -1,7 +1,9 @@
 import threading
+from dataclasses import replace
 from pathlib import Path
 
-from tests.support.harness import reply_text
+from tests.support.harness import OWNER, reply_text
+from tonttu.core.principal import Scope
 from tonttu.features.schedules.digest import compose
 from tonttu_adapter.host import disks
 
@@ -102,6 +104,9 @@ async def test_a_share_that_is_gone_is_missing_until_it_is_dismissed(home, machi
     del machine.mounts["/mnt/nas"]
     await home.rounds()
     assert "The share /mnt/nas is missing" in await home.troubles()
+    reader = replace(OWNER, scopes=OWNER.scopes - {Scope.ADMIN})
+    assert "Only an owner" in (await home.ask("/shares dismiss /mnt/nas", principal=reader)).text
+    assert "is missing" in (await home.ask("/shares", principal=reader)).text
     await home.ask("/shares dismiss /mnt/nas/")
     await home.rounds()
     assert not await home.troubles()

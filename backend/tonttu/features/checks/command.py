@@ -3,7 +3,6 @@
 from difflib import get_close_matches
 
 from tonttu.core.errors import Problem
-from tonttu.core.principal import Scope
 from tonttu.core.reply import Button, Note, Reply, Text
 from tonttu.core.text import clip
 from tonttu.core.turn import Turn
@@ -29,23 +28,18 @@ async def check_command(services: Services, turn: Turn, arguments: str) -> Reply
         case "routes", "":
             return await routes.offer(services, turn)
         case "routes", "all" | "add":
-            _require_owner(turn)
+            turn.require_admin("change the checks")
             return await routes.add_all(services, turn)
         case "add", _:
-            _require_owner(turn)
+            turn.require_admin("change the checks")
             return await _add(services, turn, read_check(rest))
         case "remove" | "delete" | "rm", name:
-            _require_owner(turn)
+            turn.require_admin("change the checks")
             return await _remove(services, await _find(services, name))
         case ("try" | "run", name) | (name, "") if "/" not in name and ":" not in name:
             check = await _find(services, name)
             return Reply([Text(told(check, await try_check(turn, check)))], _buttons(check))
     raise Problem(f"Write /check {USAGE}.")
-
-
-def _require_owner(turn: Turn) -> None:
-    if not turn.message.principal.may(Scope.ADMIN):
-        raise Problem("Only an owner may change the checks.")
 
 
 async def _add(services: Services, turn: Turn, check: Check) -> Reply:

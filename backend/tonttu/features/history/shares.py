@@ -48,6 +48,7 @@ class ShareWatch:
             return await self._listing()
         if verb.lower() not in ("dismiss", "watch") or not path:
             raise Problem("Send /shares, /shares dismiss PATH or /shares watch PATH.")
+        turn.require_admin("change which shares are watched")
         mount, dismisses = str(PurePosixPath(path.strip())), verb.lower() == "dismiss"
         if not await self.services.database.write(
             "UPDATE history_shares SET is_dismissed = ? WHERE (host, mount) = (?, ?) RETURNING mount",

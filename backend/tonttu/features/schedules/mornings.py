@@ -8,7 +8,6 @@ from pydantic import ConfigDict, TypeAdapter
 
 from tonttu.core.errors import Problem
 from tonttu.core.job import Job
-from tonttu.core.principal import Scope
 from tonttu.core.reply import Button, Note, Reply, Text
 from tonttu.core.text import clip
 from tonttu.core.turn import Turn
@@ -47,8 +46,7 @@ class Mornings:
             reply = await compose(self.services, turn, self.services.clock() - _USUAL_PERIOD)
             async with self.services.database.transaction() as db:
                 return reply.followed_by(Note(_described(await self._plan(db))))
-        if not turn.message.principal.may(Scope.ADMIN):
-            raise Problem("Only an owner may change the digest.")
+        turn.require_admin("change the digest")
         timing = None if wish in ("on", "off") else _whole_timing(arguments)
         async with self.services.database.transaction() as db:
             plan, now = await self._plan(db), self.services.clock()

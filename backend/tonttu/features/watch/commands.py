@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from tonttu.core.errors import Problem
 from tonttu.core.install import WHILE_SERVING
-from tonttu.core.principal import Scope
 from tonttu.core.reply import Block, Heading, Note, Reply, Text
 from tonttu.core.text import clip
 from tonttu.core.turn import Turn
@@ -65,8 +64,7 @@ async def _act(services: Services, turn: Turn, incident: Incident, verb: str) ->
     turn.subject = condition.name
     if not verb:
         return alert(incident)
-    if not principal.may(Scope.ADMIN):
-        raise Problem("Only an owner may do that.")
+    turn.require_admin("do that")
     if verb == "mute":
         until = services.clock() + MUTE_BUTTON
         return await add_rule(services, Rule(Effect.MUTE, condition.name, until=until))
