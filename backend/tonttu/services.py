@@ -26,10 +26,9 @@ from tonttu.store.background_calls import BackgroundCalls
 from tonttu.store.conversations import StoredConversations
 from tonttu.store.database import Database
 from tonttu.store.jobs import Jobs
+from tonttu.store.marks import PrivateLogs, Protected
 from tonttu.store.models import StoredModelLedger
 from tonttu.store.notices import Notices
-from tonttu.store.private_logs import PrivateLogs
-from tonttu.store.protected import Protected
 from tonttu.store.recent_tools import recent_tools
 from tonttu.tools.adapter import adapter_spec
 from tonttu.tools.chooser import Chooser

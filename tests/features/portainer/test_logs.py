@@ -65,9 +65,12 @@ async def test_a_log_is_withheld_if_its_secrets_cannot_be_learned(start_app, ser
 async def test_private_containers_stay_private(start_app, portainer, remote, fake_docker):
     remote.add("diary", labels={"tonttu.private": "true"}, logs=["dear diary"])
     fake_docker.add("vault-web", project="vault", logs=["dear vault"])
+    remote.add("ledger", logs=["dear ledger"])
     app = await start_app()
+    app.add_host("cabin", remote)
     await app.ask("/private vault")
-    for name in ("diary", "vault-web"):
+    await app.ask("/private ledger@cabin")
+    for name in ("diary", "vault-web", "ledger"):
         assert "marked private" in (await app.ask(f"/stacks logs {name}")).text
     assert not [target for _, target in portainer.requests if "/logs" in target]
 

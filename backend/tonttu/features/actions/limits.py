@@ -10,7 +10,7 @@ from tonttu.features.actions.deciding import require_owners_hand
 from tonttu.features.homelab.adapter import or_candidates
 from tonttu.features.homelab.private import resolve_mark
 from tonttu.services import Services
-from tonttu.store.protected import Protected
+from tonttu.store.marks import Protected
 from tonttu_adapter.changes.schema import PROTECTED_LABEL
 
 _ALWAYS = f"So are my own stack, DNS servers, and any container with the label {PROTECTED_LABEL}=true."

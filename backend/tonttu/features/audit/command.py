@@ -22,7 +22,7 @@ from tonttu.features.audit.views import call_in_full, call_lines, verdict_reply
 from tonttu.features.audit.vocabulary import Vocabulary
 from tonttu.services import Services
 from tonttu.store.database import Database
-from tonttu.store.private_logs import PrivateLogs
+from tonttu.store.marks import PrivateLogs
 
 # Telegram takes 50 MB from a bot, but a reply is held in memory and in the outbox.
 MOST_EXPORT_BYTES = 20_000_000

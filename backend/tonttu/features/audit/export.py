@@ -12,7 +12,7 @@ from tonttu.features.audit.excerpts import Excerpts
 from tonttu.features.audit.filters import parse_filter
 from tonttu.features.audit.vocabulary import Vocabulary
 from tonttu.store.database import Database
-from tonttu.store.private_logs import PrivateLogs
+from tonttu.store.marks import PrivateLogs
 
 FORMATS = ("csv", "jsonl")
 _AS_STORED = (

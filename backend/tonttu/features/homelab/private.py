@@ -11,7 +11,7 @@ from tonttu.core.turn import Turn
 from tonttu.features.homelab.adapter import AdapterProblem, attempt, fetch, or_candidates
 from tonttu.features.homelab.layout import button_rows
 from tonttu.services import Services
-from tonttu.store.private_logs import PrivateLogs
+from tonttu.store.marks import PrivateLogs
 from tonttu_adapter.names import squashed
 from tonttu_adapter.schema import ContainerList, ContainerSummary, Failure
 from tonttu_adapter.tools.wording import some

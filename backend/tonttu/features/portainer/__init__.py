@@ -6,7 +6,7 @@ from tonttu.core.principal import Scope
 from tonttu.features.portainer.command import StacksCommand
 from tonttu.features.portainer.tools import PortainerTools
 from tonttu.services import Services
-from tonttu.store.private_logs import PrivateLogs
+from tonttu.store.marks import PrivateLogs
 
 
 def create(services: Services) -> Feature:

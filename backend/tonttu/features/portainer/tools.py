@@ -16,7 +16,7 @@ from tonttu.features.portainer.schema import Stacks
 from tonttu.features.portainer.sites import Site, find_one, matching, read_sites
 from tonttu.features.portainer.stacks import read_stacks
 from tonttu.features.portainer.wording import describe
-from tonttu.store.private_logs import PrivateLogs
+from tonttu.store.marks import PrivateLogs
 from tonttu.tools.presets.portainer import PORTAINER
 from tonttu.tools.registry import LocalTool, Registry
 from tonttu_adapter.schema import ContainerSummary
@@ -93,7 +93,7 @@ class PortainerTools:
     async def _logs(self, caller: Caller, arguments: Json) -> ToolOutput:
         since = read_period(arguments["since"]).start if arguments.get("since") else None
         site, container = find_one(await self._sites(caller, arguments), arguments["name"])
-        if container.is_private(await self.private.names()):
+        if container.is_private(await self.private.on_any_host()):
             raise Problem(f"The logs of {container.name} are marked private; read them in Portainer.")
         await _learn_secrets(site, container)
         tail = arguments.get("tail", _LOG_LINES)
