@@ -35,6 +35,7 @@ def archive(tmp_path):
         {
             "data/hosts/attic.pem": "key",
             "data/speech/model.bin": "fetched",
+            "data/desktop/profile/Cache": "fetched",
             "config/telegram_token": "secret",
             "config/workspace/ääkköset and spaces.md": "rules",
         }
@@ -78,7 +79,9 @@ def test_a_restore_brings_back_the_owners_files_and_can_be_undone(archive, tmp_p
     restore(archive)
     assert files_in(tmp_path / "config", tmp_path / "data/hosts") == then
     assert (tmp_path / "config/telegram_token").stat().st_mode & 0o777 == 0o600
-    assert (tmp_path / "data/speech/model.bin").exists()
+    assert (tmp_path / "data/speech/model.bin").exists() and (
+        tmp_path / "data/desktop/profile/Cache"
+    ).exists()
     assert execute(tmp_path / "data/tonttu.db", "SELECT text FROM notes") == [("before",)]
 
     [kept] = (tmp_path / "data/backups").iterdir()

@@ -16,7 +16,7 @@ BACKUPS = "backups"
 _SCRATCH = "backup.scratch"
 # In the data folder: what is fetched or computed again, and what belongs to running processes.
 _NOT_THE_OWNERS = (
-    *("speech", "vectors", "mcp-portainer-*"),
+    *("speech", "vectors", "mcp-portainer-*", "desktop"),
     *("*.lock", "health.*", "lost+found", BACKUPS, _SCRATCH),
 )
 
