@@ -4,7 +4,9 @@ from aiohttp.test_utils import TestServer
 
 from tests.features.voice.test_notes import SOUND, ScriptedSpeech
 from tests.support.web import server_events
+from tonttu.channels.web.guard import MAX_BODY_BYTES
 from tonttu.speech.server import speech_app
+from tonttu.speech.service import MAX_NOTE_BYTES
 
 
 async def replies_to(client, recording):
@@ -35,3 +37,10 @@ async def test_with_voice_off_it_says_how_to_switch_that_on(web):
     [reply] = await replies_to(await web.program("chat"), b"why is jellyfin down?")
 
     assert reply["failed"] and "TONTTU_VOICE" in reply["blocks"][0]["text"]
+
+
+async def test_a_recording_may_be_as_large_as_a_voice_note(web):
+    client = await web.program("chat")
+
+    assert await replies_to(client, bytes(MAX_BODY_BYTES + 1))
+    assert (await client.post("/api/ask/voice", content=bytes(MAX_NOTE_BYTES + 1))).status_code == 413

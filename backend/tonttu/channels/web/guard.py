@@ -15,6 +15,7 @@ from tonttu.channels.web.needs import Web, unknown_caller
 from tonttu.channels.web.routes import knowledge
 from tonttu.core.install import shell_command
 from tonttu.features.knowledge.formats import MAX_BYTES as MAX_DOCUMENT_BYTES
+from tonttu.speech.service import MAX_NOTE_BYTES
 
 API = "/api/"
 OPEN_API_PATHS = ("/api/login", "/api/login/telegram")
@@ -77,10 +78,15 @@ class Guard:
         await send(message)
 
 
+def _body_limit(method: str, path: str) -> int:
+    if method == "PUT" and path.startswith(knowledge.PREFIX):
+        return MAX_DOCUMENT_BYTES
+    return MAX_NOTE_BYTES if path == "/api/ask/voice" else MAX_BODY_BYTES
+
+
 def _limited(request: Request, receive: Receive) -> Receive:
     """Refuses by the declared length at once, and a body that has none when it grows too large."""
-    is_upload = request.method == "PUT" and request.scope["path"].startswith(knowledge.PREFIX)
-    limit, size = MAX_DOCUMENT_BYTES if is_upload else MAX_BODY_BYTES, 0
+    limit, size = _body_limit(request.method, request.scope["path"]), 0
     too_large = HTTPException(413, f"The body is larger than {limit >> 20} MB: send less.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
