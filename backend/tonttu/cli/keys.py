@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from tonttu.settings import Settings
 
 SCOPE_HELP = (
-    "homelab, chat, audit, alerts, metrics, admin or approve; may be repeated. [default: homelab, chat]"
+    "homelab, chat, audit, alerts, tickets, metrics, admin or approve; may be repeated. "
+    "[default: homelab, chat]"
 )
 
 

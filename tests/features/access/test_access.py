@@ -2,11 +2,12 @@ import pytest
 
 from tests.support.harness import OWNER
 from tonttu.channels.telegram.standing import is_served
+from tonttu.cli.keys import SCOPE_HELP
 from tonttu.core.audit import Origin
 from tonttu.core.errors import Problem
 from tonttu.core.message import Source
 from tonttu.core.principal import Audience, Principal
-from tonttu.features.access.keys import Keys
+from tonttu.features.access.keys import SCOPES, Keys
 from tonttu.settings import BadSetting, load_settings
 
 BY_OWNER = Origin(OWNER, Source.COMMAND)
@@ -77,3 +78,16 @@ def test_a_bad_web_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"TONTTU_{name}", value)
     with pytest.raises(BadSetting, match=f"TONTTU_{name} is not valid: write"):
         load_settings()
+
+
+@pytest.mark.parametrize(("name", "typed"), [("Grafana", "grafana"), ("Älykello", "Älykello")])
+async def test_a_key_is_revoked_by_its_name(start_app, name, typed):
+    app = await start_app()
+    keys = Keys(app.app.services.database, app.app.services.clock)
+    await keys.create(BY_OWNER, name, ["chat"])
+
+    assert (await app.ask(f"/keys Revoke {typed}")).text == f"The key {name} is revoked."
+
+
+def test_the_command_lines_help_names_every_scope():
+    assert [scope for scope in SCOPES if scope not in SCOPE_HELP] == []

@@ -32,10 +32,11 @@ async def panel(services: Services, turn: Turn, arguments: str) -> Reply:
 async def keys(services: Services, turn: Turn, arguments: str) -> Reply:
     require_person(turn)
     book = Keys(services.database, services.clock)
-    match arguments.lower().split():
-        case ["revoke", name]:
+    verb, *names = arguments.split() or ["list"]
+    match verb.lower(), names:
+        case "revoke", [name]:
             return Reply.of(f"The key {(await book.revoke(turn.origin, name)).name} is revoked.")
-        case [] | ["list"]:
+        case "list", []:
             return await key_list(book, is_on=bool(services.settings.web_url))
     raise Problem(f"/keys lists the keys, and /keys revoke NAME ends one. {HOW_TO_ADD}")
 
