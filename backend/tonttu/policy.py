@@ -3,9 +3,9 @@
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 
 from tonttu.core.approval import Approval, Plan
+from tonttu.core.asset import digest_of
 from tonttu.core.audit import Origin
 from tonttu.core.errors import Problem
 from tonttu.core.gate import InnerCalls, Redact, Toolbox, ToolResult, redacted_arguments
@@ -109,4 +109,4 @@ def as_it_is(tool: Tool, arguments: Json) -> Plan:
 
 def _definition(tool: Tool) -> str:
     said = [tool.server, tool.host, tool.description, tool.schema, tool.read_only]
-    return tool.digest or sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()
+    return tool.digest or digest_of(said)

@@ -18,7 +18,7 @@ from tonttu.core.install import ADD_BOT, shell_command
 from tonttu.core.loading import loading
 from tonttu.health import BEAT_SECONDS, alive, record_health
 from tonttu.lean_imports import import_aiogram
-from tonttu.store.occupancy import SteppedAside, stop_for_restore
+from tonttu.store.occupancy import SteppedAside, stop_for_restore, try_lock
 
 RETRY_SECONDS = 15
 
@@ -103,10 +103,6 @@ async def _beat(data_dir: Path, current_problem: Callable[[], str | None]) -> No
 @contextmanager
 def _service_lock(data_dir: Path) -> Iterator[None]:
     with (data_dir / "service.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Problem(
-                f"Tonttu is already running on {data_dir}: use `tonttu ask` or `tonttu chat`."
-            ) from None
+        if not try_lock(lock, fcntl.LOCK_EX):
+            raise Problem(f"Tonttu is already running on {data_dir}: use `tonttu ask` or `tonttu chat`.")
         yield

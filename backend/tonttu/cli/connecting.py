@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -23,6 +22,7 @@ from tonttu.core.tool import Json, ToolCall
 from tonttu.health import is_running
 from tonttu.settings import Settings
 from tonttu.settings.saving import write_config
+from tonttu.settings.values import api_key
 from tonttu.tools.config import FILE_NAME
 from tonttu.tools.config_edit import with_entry
 from tonttu_adapter.schema import ContainerList
@@ -95,10 +95,10 @@ async def _noticed(settings: Settings) -> dict[Service, str]:
 
 
 def _checked_key(key: str) -> str:
-    key = re.sub(r"(?i)^bearer +", "", key.strip("\"'"))
-    if not re.fullmatch(r"[!-~]+", key):
-        raise Problem("That is not a token: copy it whole, and run this again.")
-    return key
+    try:
+        return api_key(key)
+    except ValueError:
+        raise Problem("That is not a token: copy it whole, and run this again.") from None
 
 
 async def _tested(settings: Settings, service: Service, entry_for: EntryFor, key: str) -> str:

@@ -100,5 +100,19 @@ class Reply:
     def failure(cls, text: str) -> Self:
         return cls([Text(text)], failed=True)
 
+    @classmethod
+    def joined(cls, replies: Sequence["Reply"]) -> Self:
+        """One after another, with all their buttons at the end."""
+        blocks = [block for reply in replies for block in reply.blocks]
+        buttons = [row for reply in replies for row in reply.buttons]
+        return cls(blocks, buttons, any(reply.failed for reply in replies))
+
     def followed_by(self, *blocks: Block) -> Self:
         return replace(self, blocks=[*self.blocks, *blocks])
+
+
+CANCELLED = Reply.failure("Cancelled.")
+
+
+def in_rows(buttons: Sequence[Button], abreast: int) -> list[list[Button]]:
+    return [list(buttons[at : at + abreast]) for at in range(0, len(buttons), abreast)]

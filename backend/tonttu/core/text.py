@@ -1,7 +1,5 @@
 """Shortening, mending and counting in text."""
 
-from collections.abc import Sequence
-
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
@@ -29,9 +27,3 @@ def well_formed(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def first_names(names: Sequence[str], most: int | None) -> str:
-    """With a count of the rest. None names them all."""
-    shown = names[:most]
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tonttu.core.errors import Problem
 from tonttu.settings import Settings
+from tonttu.store.occupancy import try_lock
 
 LOOPBACK = "127.0.0.1"
 
@@ -27,10 +28,8 @@ def claimed_place(settings: Settings) -> Iterator[Place]:
     for each in (settings.data_dir, folder):
         each.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / "port").open("a+") as record:
-        try:
-            fcntl.flock(record, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Problem("Tonttu's window is already open: switch to it, or close it first.") from None
+        if not try_lock(record, fcntl.LOCK_EX):
+            raise Problem("Tonttu's window is already open: switch to it, or close it first.")
         record.seek(0)
         with _listen(last_port=record.read()) as listener:
             port = listener.getsockname()[1]

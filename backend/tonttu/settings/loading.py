@@ -12,6 +12,7 @@ from platformdirs import user_config_path
 from pydantic import SecretStr, ValidationError
 
 from tonttu.core.errors import Problem
+from tonttu.core.text_file import read_text_file
 from tonttu.settings.fields import MODEL_VARIABLES, PREFIX, ModelEntry, Settings
 from tonttu_adapter.settings import AdapterSettings
 
@@ -176,14 +177,6 @@ def _secret(source: dict[str, _Value], name: str) -> _Value | None:
 
 def _read(path: Path, called: str) -> str:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_CHARS + 1)
-    except OSError as error:
-        raise BadSetting(
-            f"Cannot read {called} ({error.strerror}): check its path and rights.", in_file=True
-        ) from None
-    except ValueError:
-        raise BadSetting(f"Cannot read {called}: save it as UTF-8 text.", in_file=True) from None
-    if len(text) > MAX_FILE_CHARS:
-        raise BadSetting(f"Cannot read {called}: keep it under {MAX_FILE_CHARS:,} characters.", in_file=True)
-    return text
+        return read_text_file(path, called, MAX_FILE_CHARS)
+    except Problem as problem:
+        raise BadSetting(str(problem), in_file=True) from None

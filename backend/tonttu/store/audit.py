@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import aiosqlite
 
 from tonttu.core.audit import CallRecord, Intent, Outcome
+from tonttu.core.text import well_formed
 from tonttu.store.database import Database
 
 HASHED_COLUMNS = (
@@ -68,4 +69,4 @@ class AuditLog:
 
 def _storable(value: object) -> object:
     """JSON from a model may hold half of a surrogate pair, which SQLite refuses."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    return well_formed(value) if isinstance(value, str) else value

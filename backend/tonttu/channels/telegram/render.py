@@ -8,7 +8,20 @@ from tonttu.channels.telegram.markdown import markdown_runs
 from tonttu.channels.telegram.runs import BLANK_LINE, NEW_LINE, Run, inert, joined
 from tonttu.channels.telegram.splitting import Page, split
 from tonttu.channels.telegram.tables import table_runs
-from tonttu.core.reply import Block, Button, Code, File, Heading, Markdown, Note, Picture, Reply, Table, Text
+from tonttu.core.reply import (
+    Block,
+    Button,
+    Code,
+    File,
+    Heading,
+    Markdown,
+    Note,
+    Picture,
+    Reply,
+    Table,
+    Text,
+    in_rows,
+)
 from tonttu.core.text import counted
 
 INLINE_CODE_CHARS = 3500
@@ -104,9 +117,7 @@ def _runs(block: Block) -> list[Run]:
 
 
 def _keyboard(rows: Keyboard) -> Keyboard:
-    wrapped = [
-        row[at : at + MAX_BUTTONS_IN_ROW] for row in rows for at in range(0, len(row), MAX_BUTTONS_IN_ROW)
-    ]
+    wrapped = [piece for row in rows for piece in in_rows(row, MAX_BUTTONS_IN_ROW)]
     while sum(map(len, wrapped)) > MAX_BUTTONS:
         del wrapped[-2]  # The last row usually turns the page.
     return wrapped

@@ -11,12 +11,12 @@ from contextlib import aclosing, contextmanager, suppress
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 
-from tonttu.channels.terminal.owner import CANCELLED, CHAT, OWNER, owner_message
+from tonttu.channels.terminal.owner import CHAT, OWNER, owner_message
 from tonttu.channels.terminal.screen import Screen
 from tonttu.core.assistant import Assistant
 from tonttu.core.errors import Problem
 from tonttu.core.message import Message
-from tonttu.core.reply import Button, Reply
+from tonttu.core.reply import CANCELLED, Button, Reply
 
 GREETING = (
     "Ask me something, or type /help.\nA number presses a button, Ctrl-C cancels an answer and Ctrl-D leaves."

@@ -5,11 +5,11 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
-from tonttu.channels.terminal.owner import CANCELLED, OWNER
+from tonttu.channels.terminal.owner import OWNER
 from tonttu.channels.terminal.screen import Screen
 from tonttu.core.assistant import Assistant
 from tonttu.core.message import Attachment, Message
-from tonttu.core.reply import File
+from tonttu.core.reply import CANCELLED, File
 from tonttu.speech.audio import Samples, stream, voice_note
 from tonttu.speech.wake import WakeWord, utterance
 

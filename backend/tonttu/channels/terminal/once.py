@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field
 
 from tonttu.channels.terminal.calls import calls_of_turn, last_audit_id
 from tonttu.channels.terminal.files import with_files_saved
-from tonttu.channels.terminal.owner import CANCELLED, owner_message
+from tonttu.channels.terminal.owner import owner_message
 from tonttu.channels.terminal.render import render
 from tonttu.channels.terminal.screen import Screen
 from tonttu.core.assistant import Assistant
-from tonttu.core.reply import Reply
+from tonttu.core.reply import CANCELLED, Reply
 from tonttu.store.database import Database
 
 

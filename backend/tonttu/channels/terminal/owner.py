@@ -2,11 +2,9 @@
 
 from tonttu.core.message import Message
 from tonttu.core.principal import Audience, Principal
-from tonttu.core.reply import Reply
 
 OWNER = Principal.owner("terminal", "owner", "Owner", Audience.LOCAL)
 CHAT = "terminal:owner"
-CANCELLED = Reply.failure("Cancelled.")
 
 
 def owner_message(text: str, *, from_button: bool = False) -> Message:

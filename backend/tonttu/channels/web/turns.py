@@ -9,12 +9,11 @@ from fastapi import HTTPException
 from tonttu.core.assistant import Assistant
 from tonttu.core.command import split_command
 from tonttu.core.message import Message
-from tonttu.core.reply import Reply
+from tonttu.core.reply import CANCELLED, Reply
 from tonttu.store.doorbell import Doorbell
 
 MOST_AT_ONCE = 8
 RECHECK_SECONDS = 1
-CANCELLED = Reply.failure("Cancelled.")
 REVOKED = Reply.failure("Your key or session has ended: log in again, or use another key.")
 
 Admission = Callable[[], Awaitable[bool]]

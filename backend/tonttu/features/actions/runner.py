@@ -58,8 +58,7 @@ class Runner:
         reply = reply or Reply([Heading(f"✅ {approval.plan.title}: done"), *shown])
         # A skill that was approved may reach a step that needs a tap of its own.
         asked = [each.request() for result in results for each in result.proposals]
-        blocks = [*reply.blocks, _receipt(approval), *(block for each in asked for block in each.blocks)]
-        return Reply(blocks, [*reply.buttons, *(row for each in asked for row in each.buttons)], reply.failed)
+        return Reply.joined([reply.followed_by(_receipt(approval)), *asked])
 
     async def recover(self) -> None:
         """Only while no process is at work is a claimed approval sure to be a dead one's."""

@@ -8,7 +8,7 @@ from functools import partial
 
 from tonttu.core.errors import Problem
 from tonttu.core.message import Source
-from tonttu.core.reply import Block, Button, File, Heading, Note, Reply, Text
+from tonttu.core.reply import Block, Button, File, Heading, Note, Reply, Text, in_rows
 from tonttu.core.text import counted
 from tonttu.core.turn import Turn
 from tonttu.features.audit.calls import Call, Calls
@@ -125,7 +125,7 @@ class AuditCommand:
 def _row_buttons(calls: Sequence[Call], listing: str) -> list[list[Button]]:
     back = f"back:{listing}" if listing else ""
     buttons = [Button(f"#{call.id}", _audit(str(call.id), back), in_place=True) for call in calls]
-    return [buttons[at : at + _BUTTONS_ABREAST] for at in range(0, len(buttons), _BUTTONS_ABREAST)]
+    return in_rows(buttons, _BUTTONS_ABREAST)
 
 
 def _audit(*words: str) -> str:

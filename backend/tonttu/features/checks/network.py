@@ -14,6 +14,7 @@ from tonttu.features.checks.fence import Address, OffLimits, addresses_for
 from tonttu.services import Services
 from tonttu_adapter.tools.wording import duration
 
+AGENT = "Tonttu"
 PATIENCE_SECONDS = 10.0
 MOST_ADDRESSES = 3
 USUAL_WARNING = timedelta(days=14)
@@ -41,6 +42,18 @@ async def probe(services: Services, check: Check) -> Finding:
         except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
             reasons.append(_reason(error))
     return _failing(reasons[0] if reasons else "Its name does not resolve from where Tonttu runs.")
+
+
+def pinned_request(url: httpx.URL, address: Address) -> httpx.Request:
+    """For the URL, at an address that has passed the fence, so that its name is not looked up again."""
+    headers = {
+        "Host": url.netloc.decode(),
+        "User-Agent": AGENT,
+        "Accept": "*/*",
+        "Accept-Encoding": "identity",
+    }
+    extensions = {"sni_hostname": url.raw_host.decode()}
+    return httpx.Request("GET", url.copy_with(host=str(address)), headers=headers, extensions=extensions)
 
 
 async def _tcp(check: Check, address: Address, now: datetime) -> Finding:
@@ -82,12 +95,7 @@ async def _http(check: Check, address: Address, now: datetime) -> Finding:
 async def _get(check: Check, address: Address, *, verify: bool) -> tuple[int, bytes | None]:
     """Straight on the transport, which unlike a client knows no proxy or redirect, and logs no URL."""
     url = httpx.URL(check.target)
-    request = httpx.Request(
-        "GET",
-        url.copy_with(host=str(address)),
-        headers={"Host": url.netloc.decode(), "User-Agent": "Tonttu", "Accept": "*/*"},
-        extensions={"sni_hostname": url.raw_host.decode()},
-    )
+    request = pinned_request(url, address)
     if url.userinfo:
         request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
     async with httpx.AsyncHTTPTransport(verify=_tls(verify=verify)) as transport:

@@ -1,5 +1,6 @@
 """All the checks, from the file and from commands, and how each stands."""
 
+import os
 import re
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,6 +8,7 @@ from functools import partial
 from pydantic import ConfigDict, TypeAdapter
 
 from tonttu.core.errors import Problem
+from tonttu.core.text_file import read_text_file
 from tonttu.features.checks.check import Check, Finding, Standing, Verdict
 from tonttu.features.checks.entry import FILE_NAME, read_check
 from tonttu.services import Services
@@ -95,18 +97,8 @@ class Register:
         return roll
 
     def _lines(self) -> list[str]:
-        try:
-            with (self.services.settings.config_dir / FILE_NAME).open(encoding="utf-8-sig") as file:
-                text = file.read(MOST_FILE_CHARS + 1)
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            raise Problem(f"{FILE_NAME} cannot be read ({error.strerror}): check its rights.") from None
-        except ValueError:
-            raise Problem(f"{FILE_NAME} cannot be read: save it as UTF-8 text.") from None
-        if len(text) > MOST_FILE_CHARS:
-            raise Problem(f"{FILE_NAME} cannot be read: keep it under {MOST_FILE_CHARS:,} characters.")
-        return text.splitlines()
+        path = self.services.settings.config_dir / FILE_NAME
+        return read_text_file(path, FILE_NAME, MOST_FILE_CHARS).splitlines() if os.path.lexists(path) else []
 
 
 def standing_of(check: Check, standings: dict[str, Standing]) -> Standing | None:

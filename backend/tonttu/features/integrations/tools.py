@@ -8,11 +8,12 @@ from tonttu.core.asset import Status
 from tonttu.core.errors import Problem
 from tonttu.core.install import owners_path
 from tonttu.core.reply import Block, Button, Heading, Note, Reply, Text
-from tonttu.core.text import clip, counted, first_names
+from tonttu.core.text import clip, counted
 from tonttu.core.turn import Turn
 from tonttu.services import Services
 from tonttu.tools.config import FILE_NAME
 from tonttu.tools.connection import Connection
+from tonttu_adapter.tools.wording import some
 
 NAMES_IN_OVERVIEW = 15
 MOST_BUTTONS = 12
@@ -66,7 +67,7 @@ def tool_groups(
     absent = [name for name in server.spec.named if not {name, server.name_of(name)} & server.tools.keys()]
     if absent and server.is_up:
         groups["Named in mcp.json, but not on this server:"] = sorted(absent)
-    return ((label, first_names(names, limit)) for label, names in groups.items())
+    return ((label, some(names, limit or len(names))) for label, names in groups.items())
 
 
 def _described(server: Connection, statuses: Mapping[str, Status], limit: int | None) -> Iterator[Block]:

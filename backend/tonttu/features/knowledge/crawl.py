@@ -13,10 +13,11 @@ from httpx import URL
 from protego import Protego
 
 from tonttu.core.errors import Problem
+from tonttu.features.checks.network import AGENT
 from tonttu.features.knowledge.catalogue import Source
 from tonttu.features.knowledge.formats import Kind, kind_of
 from tonttu.features.knowledge.ingest import Ingest, Progress, Tally, complaint
-from tonttu.features.knowledge.site import AGENT, Astray, Page, Site, Unfetched, start_address
+from tonttu.features.knowledge.site import Astray, Page, Site, Unfetched, start_address
 from tonttu.services import Services
 
 MOST_PAGES = 200

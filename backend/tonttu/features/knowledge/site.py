@@ -11,13 +11,12 @@ from httpx import URL
 from tonttu.core.errors import Problem
 from tonttu.core.text import clip
 from tonttu.features.checks.fence import Address, OffLimits, addresses_for
+from tonttu.features.checks.network import MOST_ADDRESSES, pinned_request
 from tonttu.features.knowledge.formats import MAX_BYTES, TOO_LARGE
 from tonttu.services import Services
 
-AGENT = "Tonttu"
 PAGE_SECONDS = 30
 MOST_REDIRECTS = 5
-MOST_ADDRESSES = 3
 _PORTS = {"http": 80, "https": 443}
 
 
@@ -97,12 +96,8 @@ class Site:
         return await self._get_at(url, last)
 
     async def _get_at(self, url: URL, address: Address) -> httpx.Response:
-        request = httpx.Request(
-            "GET",
-            url.copy_with(host=str(address)),
-            headers={"Host": url.netloc.decode(), "User-Agent": AGENT, "Accept-Encoding": "identity"},
-            extensions={"sni_hostname": url.raw_host.decode(), "timeout": {"connect": 5}},
-        )
+        request = pinned_request(url, address)
+        request.extensions["timeout"] = {"connect": 5}
         return await self.transport.handle_async_request(request)
 
     async def _resolved(self, url: URL) -> list[Address]:

@@ -2,13 +2,12 @@
 
 from datetime import UTC, datetime
 
-from tonttu.core.errors import Problem
 from tonttu.core.reply import Block, Button, Heading, Note, Reply, Table, Text
 from tonttu.core.text import counted
 from tonttu.core.turn import Turn
+from tonttu.features.composed import read_period
 from tonttu.store.models import KEPT_REQUESTS, StoredModelLedger, Usage
-from tonttu_adapter.errors import AdapterError
-from tonttu_adapter.times import Period, parse_period
+from tonttu_adapter.times import Period
 from tonttu_adapter.tools.wording import duration
 
 _COLUMNS = ("Model", "Requests", "Tokens in", "Tokens out", "Time", "Average")
@@ -37,10 +36,7 @@ async def usage(ledger: StoredModelLedger, turn: Turn, arguments: str) -> Reply:
 def _period(text: str) -> tuple[Period, str]:
     if text.lower() in ("all", "all time", "total", "ever"):
         return Period(datetime.fromtimestamp(0, UTC)), "in all"
-    try:
-        period = parse_period(text)
-    except AdapterError as error:
-        raise Problem(str(error)) from error
+    period = read_period(text)
     start = _local(period.start)
     return period, f"from {start} to {_local(period.end)}" if period.end else f"since {start}"
 

@@ -12,6 +12,7 @@ from tonttu.core.principal import Role, Scope
 from tonttu.core.reply import Button, File, Heading, Note, Reply, Text
 from tonttu.core.text import clip, counted
 from tonttu.core.turn import Turn
+from tonttu.features.actions.deciding import require_owners_hand
 from tonttu.features.notes.book import add_note, all_notes, remove_note
 from tonttu.services import Services
 
@@ -29,7 +30,7 @@ class NoteCommands:
         self._services = services
 
     async def remember(self, turn: Turn, fact: str) -> Reply:
-        _check_by_hand(turn)
+        require_owners_hand(turn)
         return await self._keep(fact)
 
     async def look(self, turn: Turn, history: Sequence[Exchange]) -> Briefing | None:
@@ -55,7 +56,7 @@ class NoteCommands:
         return Reply([Heading(counted(len(notes), "note")), Text("\n".join(lines[:MOST_SHOWN])), *rest, hint])
 
     async def forget(self, turn: Turn, which: str) -> Reply:
-        _check_by_hand(turn)
+        require_owners_hand(turn)
         if not (which := which.strip()):
             raise Problem("Say which note: /forget NUMBER, as /notes lists them. /new forgets this chat.")
         if number := re.fullmatch(r"#?(\d{1,12})\.?", which):
@@ -92,8 +93,3 @@ class NoteCommands:
         number = await add_note(self._services, fact)
         undo = Button("Forget it", f"/forget {number}", in_place=True)
         return Reply([Text((await all_notes(self._services))[number], f"Note {number}:")], [[undo]])
-
-
-def _check_by_hand(turn: Turn) -> None:
-    if not turn.origin.is_by_hand:
-        raise Problem("Only an owner can change the notes, by typing or tapping.")

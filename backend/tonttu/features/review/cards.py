@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from tonttu.core.asset import Asset, Kind, Status, Steward
 from tonttu.core.reply import Block, Button, Code, File, Heading, Note, Reply, Text
-from tonttu.core.text import clip, counted, first_names
+from tonttu.core.text import clip, counted
 from tonttu.features.review.difference import difference
 from tonttu.store.assets import Assets
+from tonttu_adapter.tools.wording import some
 
 WAITS_FOR = timedelta(days=7)
 SHOWN_CHARS = 2500
@@ -65,7 +66,7 @@ def tally(assets: Sequence[Asset]) -> str:
 
 
 def names_of(assets: Sequence[Asset]) -> str:
-    return first_names([each.name for each in assets], SHOWN_NAMES)
+    return some([each.name for each in assets], SHOWN_NAMES)
 
 
 def changes(asset: Asset) -> list[str]:

@@ -90,7 +90,7 @@ class ReviewCommands:
         replies += await tell_stewards(services, turn.origin, decided)
         if unseen:
             replies += [Reply.of(_UNSEEN), await self._shown(unseen)]
-        return _joined(replies) if replies else Reply.of(f"{names_of(meant)}: already {order.status}.")
+        return Reply.joined(replies) if replies else Reply.of(f"{names_of(meant)}: already {order.status}.")
 
     async def _shown(self, assets: Sequence[Asset]) -> Reply:
         reply = await overview(self.services.assets, assets)
@@ -127,8 +127,3 @@ def _is_from(asset: Asset, source: str) -> bool:
 
 def _receipt(decided: Sequence[Asset], status: Status) -> Reply:
     return Reply([Text(names_of(decided), f"{SIGNS[status]} {status.capitalize()} {tally(decided)}:")])
-
-
-def _joined(replies: Sequence[Reply]) -> Reply:
-    blocks = [block for reply in replies for block in reply.blocks]
-    return Reply(blocks, [row for reply in replies for row in reply.buttons], any(r.failed for r in replies))

@@ -63,5 +63,4 @@ class Runner:
             await gathered.send(final)
         await self.services.conversations.clear(message.chat)
         label = Note(f"⏰ Schedule {job.payload}: {clip(schedule.request, 80)}{late}")
-        blocks = [block for reply in gathered.replies for block in reply.blocks]
-        return Reply([label, *blocks], [row for reply in gathered.replies for row in reply.buttons])
+        return Reply.joined([Reply([label]), *gathered.replies])

@@ -10,6 +10,7 @@ from tonttu.core.install import RESTART, by_install, owners_path
 from tonttu.core.reply import Block, Button, Code, Heading, Note, Reply, Text
 from tonttu.core.tool import Json, ToolCall
 from tonttu.core.turn import Turn
+from tonttu.features.actions.deciding import require_owners_hand
 from tonttu.features.reading.words import READ_CHARS
 from tonttu.features.specialists import TRY_SERVER
 from tonttu.features.specialists.trial import entry_for, token_file
@@ -37,8 +38,7 @@ async def attach(services: Services, turn: Turn, arguments: str) -> Reply:
     name, url, verb = [*words, "", ""][:3]
     if not _NAME.fullmatch(name) or verb not in ("", "save") or words[3:]:
         raise Problem(f"{_USAGE} A name is one word of up to 24 letters or digits.")
-    if not turn.origin.is_by_hand:
-        raise Problem("Only an owner can test or attach a server, by typing or tapping.")
+    require_owners_hand(turn)
     url = _checked(url) if url else ""
     result = await turn.call(ToolCall(TRY_SERVER.name, {"name": name, "url": url}))
     again = f"/attach {name} {url}".strip()

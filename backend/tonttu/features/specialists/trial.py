@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from tonttu.core.errors import Problem
 from tonttu.core.text import clip
 from tonttu.core.tool import Json, ToolOutput
+from tonttu.features.checks.check import port_of
 from tonttu.features.checks.fence import OffLimits, addresses_for
 from tonttu.features.integrations.tools import NAMES_IN_OVERVIEW
 from tonttu.services import Services
@@ -54,9 +55,7 @@ async def _at_address(services: Services, name: str, url: str) -> ServerSpec:
     spec = read_entry(name, dict(entry_for(services, name, url)), references)
     parts = urlsplit(url)
     try:
-        await addresses_for(
-            services, parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
-        )
+        await addresses_for(services, parts.hostname or "", port_of(parts))
     except OffLimits:
         raise Problem("That is a reserved address, or one of Tonttu's own sidecars: give another.") from None
     assert spec, "only an entry that is switched off has none"

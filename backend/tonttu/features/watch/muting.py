@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from tonttu.core.errors import Problem
 from tonttu.core.place import unqualified
-from tonttu.core.reply import Button, Heading, Note, Reply, Text
+from tonttu.core.reply import Button, Heading, Note, Reply, Text, in_rows
 from tonttu.core.text import clip
 from tonttu.core.turn import Turn
 from tonttu.features.homelab.hosted import which_host
@@ -156,7 +156,7 @@ def _lift_buttons(rules: Sequence[Rule]) -> list[list[Button]]:
     buttons = [
         Button(f"Lift {n}", f"/mute lift:{rule.id}") for n, rule in enumerate(rules[:_MOST_BUTTONS], 1)
     ]
-    return [buttons[at : at + 4] for at in range(0, len(buttons), 4)]
+    return in_rows(buttons, 4)
 
 
 def _described(rule: Rule) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from tonttu.core.context import Load, Tier
 from tonttu.core.reply import Block, Heading, Note, Reply, Table, Text
-from tonttu.core.text import clip
+from tonttu.core.text import clip, clip_line
 from tonttu.core.turn import Turn
 from tonttu.services import Services
 
@@ -16,7 +16,7 @@ async def show_context(services: Services, turn: Turn) -> Reply:
     if not (last := await services.conversations.last_loads(turn.message.chat)):
         return Reply.of("Nothing has been asked in this chat yet. Ask a question, and then send /context.")
     question, loads = last
-    blocks: list[Block] = [Heading(f"Context for “{clip(' '.join(question.split()), 80)}”")]
+    blocks: list[Block] = [Heading(f"Context for “{clip_line(question, 80)}”")]
     if not loads:
         return Reply([*blocks, Text("Code answered that, so no model was given anything: 0 tokens.")])
     for reader, own in groupby(loads, key=lambda load: load.reader):
