@@ -56,10 +56,9 @@ async def _chat_commands() -> list[str]:
 
 def _terminal_commands() -> Iterator[Row]:
     for name, command in typer.main.get_group(command_line()).commands.items():
-        usage = [
-            f"[{each.opts[0]}]" if each.opts[0].startswith("-") else each.opts[0].upper()
-            for each in command.params
-        ]
+        words = {each: each.opts[0] for each in command.params if not getattr(each, "hidden", False)}
+        shown = {each: word if word.startswith("-") else word.upper() for each, word in words.items()}
+        usage = [word if each.required else f"[{word}]" for each, word in shown.items()]
         yield [f"`{' '.join(['tonttu', name, *usage])}`", (command.help or "").partition("\n\n")[0]]
 
 
