@@ -1,4 +1,4 @@
-"""A stand-in for Gitea or GitHub: real git over HTTP, and the pull request API with each one's rules."""
+"""A stand-in for Gitea, Forgejo or GitHub: real git over HTTP, and each one's rules for pull requests."""
 
 import base64
 import json
@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from tests.support.serving import Serving
 
 TOKEN = "f0rge5ecret9c1d7e3b8a6f2d4c0e9b7a5f3d1c8e"
+_VERSION = "2022-11-28"
 _ALONE = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
@@ -30,6 +31,8 @@ class FakeForge(Serving):
         self.pulls = []
         self.hangs_up_after_creating = False
         self.requests = []
+        self.interruptions = []
+        """Each a status, a body and headers, to answer a request to the API with."""
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.forge = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/aino/homelab.git"
@@ -49,9 +52,10 @@ class FakeForge(Serving):
         return commit
 
     def answer(self, method, path, query, body):
-        self.requests.append((method, path))
         version = "v3" if self.flavour == "github" else "v1"
         if not (parts := re.fullmatch(rf"/api/{version}/repos/aino/homelab/pulls(?:/(\d+))?", path)):
+            return 404, {"message": "Not Found"}
+        if parts[1] and int(parts[1]) > len(self.pulls):
             return 404, {"message": "Not Found"}
         if parts[1]:
             return 200, self._told(self.pulls[int(parts[1]) - 1])
@@ -71,22 +75,35 @@ class FakeForge(Serving):
     def _listed(self, query):
         pulls = [each for each in self.pulls[::-1] if query.get("state", "open") in ("all", each["state"])]
         if self.flavour == "github" and ":" in query.get("head", ""):
-            pulls = [each for each in pulls if f"aino:{each['branch']}" == query["head"]]
-        size = min(int(query.get("per_page" if self.flavour == "github" else "limit", 30)), 50)
+            pulls = [each for each in pulls if _label(each) == query["head"]]
+        name, most = ("per_page", 100) if self.flavour == "github" else ("limit", 50)
+        size = min(int(query.get(name, 30)), most)
         start = (int(query.get("page", 1)) - 1) * size
-        return [None if each.get("is_broken") else self._told(each) for each in pulls[start : start + size]]
+        return [self._told(each) for each in pulls[start : start + size]]
 
     def _told(self, pull):
         is_github, branch, merged_as = self.flavour == "github", pull["branch"], pull.get("merged_as")
+        if pull.get("is_broken") and not is_github:
+            return None
         ref = f"refs/pull/{pull['number']}/head" if merged_as and not is_github else branch
         return {
             "number": pull["number"],
             "html_url": f"{self.url.removesuffix('.git')}/pulls/{pull['number']}",
             "state": pull["state"],
-            "head": {"ref": ref, "label": f"aino:{branch}" if is_github else branch},
+            "head": {"ref": ref}
+            | (
+                {"label": _label(pull)}
+                if is_github
+                else {"label": branch, "repo_id": 2 if "fork" in pull else 1}
+            ),
+            "base": {"label": "aino:main"} if is_github else {"label": "main", "repo_id": 1},
             "merged_at": merged_as and "2027-01-02T10:00:00Z",
             "merge_commit_sha": merged_as or ("7" * 40 if is_github else None),
         }
+
+
+def _label(pull):
+    return f"{pull.get('fork', 'aino')}:{pull['branch']}"
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -100,6 +117,13 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(401, b"", {"WWW-Authenticate": 'Basic realm="forge"'})
         if scheme.lower() not in ("token", "bearer") or offered != TOKEN:
             return self._send(401, b'{"message": "Bad credentials"}')
+        forge.requests.append((self.command, url.path))
+        if forge.interruptions:
+            return self._send(*forge.interruptions.pop(0))
+        if forge.flavour == "github" and not self.headers.get("User-Agent"):
+            return self._send(403, b"Request forbidden by administrative rules.")
+        if forge.flavour == "github" and self.headers.get("X-GitHub-Api-Version", _VERSION) != _VERSION:
+            return self._send(400, b'{"message": "Not a supported version"}')
         status, answer = forge.answer(self.command, url.path, dict(parse_qsl(url.query)), body)
         if status == 201 and forge.hangs_up_after_creating:
             return None

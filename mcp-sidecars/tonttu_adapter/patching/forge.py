@@ -1,18 +1,23 @@
 """Pull requests on Gitea, Forgejo and GitHub. Nothing here can merge one."""
 
 import base64
+import math
 import re
 import ssl
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import RootModel, TypeAdapter, ValidationError
 
-from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.errors import AdapterError, FailureKind
 from tonttu_adapter.schema import Model
+
+if TYPE_CHECKING:
+    from httpx2 import Response
 
 _T = TypeVar("_T")
 _PAGE = 50
@@ -21,18 +26,29 @@ _SSH = re.compile(r"ssh://(?:[^@/]+@)?([^/:]+)(?::\d+)?/(.+)|(?:[^@/:]+@)?([^/:]
 _RIGHTS = "give TONTTU_ADAPTER_FORGE_TOKEN write access to the repository's code and pull requests"
 
 
-class _Head(Model):
-    label: str
+_SHORTEST_REST, _LONGEST_REST = 60, 3600
+# By site, on the monotonic clock. GitHub bans a client that goes on asking while it is limited.
+_resting_until: dict[str, float] = {}
+
+
+class _Branch(Model):
+    label: str | None = None
+    repo_id: int | None = None
+    """Gitea and Forgejo tell a fork's branch by this alone."""
 
 
 class Pull(Model):
     number: int
     html_url: str
     state: str
-    head: _Head
+    head: _Branch
+    base: _Branch
     merged_at: str | None = None
     merge_commit_sha: str | None = None
     """Before the merge, GitHub puts a trial merge here."""
+
+    def is_from(self, branch: str) -> bool:
+        return (self.head.label or "").rpartition(":")[2] == branch and self.head.repo_id == self.base.repo_id
 
 
 @dataclass(frozen=True)
@@ -66,7 +82,7 @@ class Forge:
 
     def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull:
         wanted = {"head": branch, "base": base, "title": title, "body": body}
-        return self._parsed(Pull, self._send("POST", "", body=wanted))
+        return self._one(self._send("POST", "", body=wanted), "uncertain")
 
     def find_pull(self, branch: str) -> Pull | None:
         """By its label: Gitea forgets `head.ref` once the branch is deleted. Both list the newest first."""
@@ -74,7 +90,7 @@ class Forge:
         query = {"head": head} if self.is_github else {"limit": str(_PAGE)}
         for page in range(1, _MOST_PAGES + 1):
             pulls = self._listed({"state": "all", "page": str(page), **query})
-            ours = (each for each in pulls if each and each.head.label.rpartition(":")[2] == branch)
+            ours = (each for each in pulls if each and each.is_from(branch))
             if (found := next(ours, None)) or not pulls:
                 return found
         return None
@@ -83,10 +99,15 @@ class Forge:
         self._listed({"per_page" if self.is_github else "limit": "1"})
 
     def pull(self, number: int) -> Pull:
-        return self._parsed(Pull, self._send("GET", f"/{number}"))
+        return self._one(self._send("GET", f"/{number}"), "unavailable")
+
+    def _one(self, content: bytes, if_missing: FailureKind) -> Pull:
+        """Forgejo and older Giteas answer null for a pull request that they fail to load."""
+        if pull := self._parsed(RootModel[Pull | None], content).root:
+            return pull
+        raise AdapterError(if_missing, f"{self.site} could not load the pull request: see its log.")
 
     def _listed(self, query: Mapping[str, str]) -> list[Pull | None]:
-        """Forgejo and older Giteas list null for a pull request that they fail to load."""
         return self._parsed(list[Pull | None], self._send("GET", "", query=query))
 
     @property
@@ -104,25 +125,39 @@ class Forge:
     ) -> bytes:
         import httpx2
 
+        if time.monotonic() < _resting_until.get(self.site, 0):
+            raise self._limited()
         url = f"{self._api}/repos/{self.owner}/{self.name}/pulls{path}"
         headers = {"Authorization": f"token {self.token}", "User-Agent": "tonttu"}
+        # The next version has no `merge_commit_sha`.
         headers |= {"X-GitHub-Api-Version": "2022-11-28"} if self.is_github else {}
         try:
             with httpx2.Client(headers=headers, proxy=self.proxy, verify=_trust(), timeout=20) as client:
-                answer = client.request(method, url, params=query, json=body)
+                # A renamed repository redirects. The library sends the token to no other host.
+                answer = client.request(method, url, params=query, json=body, follow_redirects=True)
         except httpx2.HTTPError as error:
             message = f"{self.site} gave no answer ({type(error).__name__}): check it, and repo.url."
             raise AdapterError("unavailable" if method == "GET" else "uncertain", message) from None
+        if rest := _rest_asked_by(answer):
+            _resting_until[self.site] = time.monotonic() + rest
+            raise self._limited()
         if not answer.is_success:
-            raise AdapterError("unavailable", self._refusal(answer.status_code, answer.text))
+            # GitHub answers with a server error after ten seconds, whatever it has done by then.
+            may_have_run = method != "GET" and answer.is_server_error
+            kind: FailureKind = "uncertain" if may_have_run else "unavailable"
+            raise AdapterError(kind, self._refusal(answer.status_code, answer.text))
         return answer.content
 
+    def _limited(self) -> AdapterError:
+        minutes = math.ceil((_resting_until[self.site] - time.monotonic()) / 60)
+        return AdapterError(
+            "unavailable", f"The rate limit of {self.site} is reached: try again in {minutes} min."
+        )
+
     def _refusal(self, status: int, said: str) -> str:
-        if status == 429 or (status == 403 and "rate limit" in said.lower()):
-            return f"The rate limit of {self.site} is reached: try again later."
         if status in (401, 403):
             return f"{self.site} refuses the token: {_RIGHTS}."
-        if status == 404 or status < 400:
+        if status == 404:
             return (
                 f"{self.site} shows no pull requests of {self.owner}/{self.name}: check repo.url, and "
                 f"{_RIGHTS}. For another kind of forge, set TONTTU_ADAPTER_FORGE=none."
@@ -135,6 +170,19 @@ class Forge:
         except ValidationError:
             message = f"{self.site} does not answer like Gitea, Forgejo or GitHub: set TONTTU_ADAPTER_FORGE."
             raise AdapterError("unavailable", message) from None
+
+
+def _rest_asked_by(answer: "Response") -> float:
+    """Seconds, or 0 if the answer is not about a rate limit."""
+    status, headers = answer.status_code, answer.headers
+    if not (status == 429 or (status == 403 and "rate limit" in answer.text.lower())):
+        return 0
+    seconds, reset = 0.0, headers.get("x-ratelimit-reset", "")
+    if (after := headers.get("retry-after", "")).isdecimal():
+        seconds = int(after)
+    elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        seconds = int(reset) - time.time()
+    return min(max(seconds, _SHORTEST_REST), _LONGEST_REST)
 
 
 @cache
