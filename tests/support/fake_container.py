@@ -26,6 +26,8 @@ class FakeContainer:
     health_test: list[str] = field(default_factory=lambda: ["CMD", "true"])
     health_output: str = ""
     error: str = ""
+    start_status: int = 500
+    """With which a start is refused, if it has an `error`."""
     oom_killed: bool = False
     restart_count: int = 0
     env: dict[str, str] = field(default_factory=dict)
@@ -146,7 +148,7 @@ class FakeContainer:
 
     def stats(self, cgroup_version):
         """Each sample is one second later than the last, on four cores."""
-        if self.state != "running":
+        if self.state not in ("running", "paused"):
             return {"read": NEVER, "cpu_stats": {"cpu_usage": {"total_usage": 0}}, "memory_stats": {}}
         self.samples += 1
         cache = 10 << 20

@@ -15,6 +15,7 @@ from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import dropwhile
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -22,9 +23,20 @@ import pytest
 from tests.support.fake_container import HOST_MEMORY, FakeContainer, stamp
 from tests.support.serving import Serving
 
+_PROXY_RULES = (Path(__file__).parents[2] / "deploy/haproxy/socket-proxy.cfg").read_text()
+_PROXY_PASSES = re.compile(
+    "|".join(
+        rule.strip("'").replace("[:alnum:]", "A-Za-z0-9") if kind == "reg" else rule.replace(" ", "|")
+        for kind, rule in re.findall(r"acl listed \S+ -m (str|reg) (.+)", _PROXY_RULES)
+    )
+)
+
 
 class FakeDocker(Serving):
-    """Listens on loopback. `requests` holds the path of each call, without its version."""
+    """Listens on loopback, and passes only the reads that the stack's socket proxy does.
+
+    `requests` holds the path of each call, without its version.
+    """
 
     def __init__(self):
         self.containers = {}
@@ -36,10 +48,12 @@ class FakeDocker(Serving):
         self.writes = []
         """The action and the container's name, of each POST that reached one."""
         self.after_write = lambda: None
-        self.api_versions = ("1.44", "1.52")
+        self.api_versions = ("1.44", "1.56")
         self.info = {"Name": "homelab", "NCPU": 4, "MemTotal": HOST_MEMORY, "CgroupVersion": "2"}
         self.down = False
         """Drop each connection, as a stopping daemon does."""
+        self.measuring_seconds = 0
+        self._measuring = threading.Lock()
         self._closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.docker = self
@@ -66,6 +80,8 @@ class FakeDocker(Serving):
         version, path = re.fullmatch(r"(?:/v(1\.\d\d))?(.*)", url.path).groups()
         query = dict(parse_qsl(url.query))
         self.requests.append(path)
+        if not _PROXY_PASSES.fullmatch(path):
+            return 403, {"message": "The socket proxy allows only the reads that Tonttu needs."}
         oldest, newest = self.api_versions
         if version and not oldest <= version <= newest:
             return 400, {"message": f"client version {version} is not between {oldest} and {newest}"}
@@ -75,6 +91,10 @@ class FakeDocker(Serving):
             return 200, self._event_stream(query)
         if (match := re.fullmatch(r"/images/(.+)/json", path)) and match[1] in self.images:
             return 200, self.images[match[1]]
+        if path in ("/services", "/tasks", "/nodes"):
+            return 503, {"message": "This node is not a swarm manager."}
+        if path == "/system/df":
+            return self._disk_usage(version or newest)
         everything = list(self.containers.values())
         routes = {
             "/_ping": lambda: b"OK",
@@ -89,26 +109,19 @@ class FakeDocker(Serving):
             "/networks": lambda: [
                 {"Id": "b1", "Name": "bridge", "Driver": "bridge", "IPAM": {"Config": None}}
             ],
-            "/system/df": lambda: {
-                "LayersSize": sum(image["Size"] for image in self._images()),
-                "Images": self._images(),
-                "Containers": [container.listed() for container in everything],
-                "Volumes": self.volumes,
-                "BuildCache": None,
-            },
         }
         return (200, routes[path]()) if path in routes else (404, {"message": "page not found"})
 
     def write(self, target):
         match = re.fullmatch(r"/v1\.\d\d/containers/([^/]+)/(start|stop|restart)", target)
         if not (container := match and self.containers.get(match[1])):
-            return 404, {"message": "No such container" if match else "page not found"}
+            return 404, {"message": f"No such container: {match[1]}" if match else "page not found"}
         action, is_up = match[2], container.state in ("running", "restarting", "paused")
         self.writes.append((action, container.name))
         if action == ("start" if is_up else "stop"):
             return 304, None
         if container.error and action != "stop":
-            return 500, {"message": container.error}
+            return container.start_status if action == "start" else 500, {"message": container.error}
         container.state, container.exit_code = "exited" if action == "stop" else "running", 0
         if action != "stop":
             container.started, container.health = datetime.now(UTC), container.health and "starting"
@@ -142,6 +155,23 @@ class FakeDocker(Serving):
             return 501, {"message": "configured logging driver does not support reading"}
         return 200, container.log_stream(query)
 
+    def _disk_usage(self, version):
+        if version >= "1.53":
+            return 200, {"ImageUsage": {"TotalCount": len(self._images())}}
+        if not self._measuring.acquire(blocking=self.api_versions[1] > "1.41"):
+            return 500, {"message": "a disk usage operation is already running"}
+        self._closing.wait(self.measuring_seconds)
+        self._measuring.release()
+        return 200, {
+            "LayersSize": sum(image["Size"] for image in self._images()),
+            "Images": self._images(),
+            "Containers": [container.listed() for container in self.containers.values()],
+            "Volumes": [
+                {"Mountpoint": f"/var/lib/docker/volumes/{v['Name']}/_data"} | v for v in self.volumes
+            ],
+            "BuildCache": None,
+        }
+
     def _images(self):
         tags = {container.image_id: container.image for container in self.containers.values()}
         common = {"Created": 1_700_000_000, "Size": 100 << 20, "SharedSize": 0, "Containers": 1}
@@ -171,6 +201,8 @@ class _Handler(BaseHTTPRequestHandler):
         is_raw = isinstance(body, bytes)
         data = body if is_raw else json.dumps(body).encode()
         self.send_response(status)
+        if status != 403:  # The proxy's own answer.
+            self.send_header("Api-Version", self.server.docker.api_versions[1])
         self.send_header(
             "Content-Type", "application/vnd.docker.raw-stream" if is_raw else "application/json"
         )
@@ -185,6 +217,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         data = json.dumps(body).encode() if body else b""
         self.send_response(status)
+        self.send_header("Api-Version", self.server.docker.api_versions[1])
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

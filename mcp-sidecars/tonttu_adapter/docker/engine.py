@@ -37,6 +37,7 @@ class Engine:
         self._version: str | None = None
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="docker")
         self._local = threading.local()
+        self._measuring = asyncio.Lock()
         self._is_manager = False
         self._role_due = 0.0
 
@@ -60,6 +61,12 @@ class Engine:
                 return response.json()
 
         return await self._in_thread(fetch)
+
+    async def disk_usage(self, timeout: float) -> Json:
+        """One at a time, as Engine 20.10 refuses a second while it walks the volumes."""
+        async with self._measuring:
+            report: Json = await self.get("/system/df", timeout=timeout)
+        return report
 
     async def post(self, path: str) -> bool:
         """Sent once, on a connection of its own. False if Docker had nothing to do."""
@@ -116,7 +123,7 @@ class Engine:
             raise _write_failure(self._write_host, error) from error
         if response.status_code in (502, 504):
             raise AdapterError("uncertain", "The socket proxy got no answer from Docker.")
-        if response.status_code == 403:
+        if response.status_code == 403 and not _is_dockers_own(response):
             raise AdapterError(
                 "unavailable", "The socket proxy refuses writes: allow start, stop and restart."
             )
@@ -217,16 +224,24 @@ def _write_failure(host: str, error: Exception) -> AdapterError:
     return AdapterError("uncertain", "Docker took the request and gave no answer.")
 
 
+def _is_dockers_own(response: "Response") -> bool:
+    """Docker shares statuses with a proxy: 403 for an address that is taken, and 503 for a Swarm's state."""
+    return "Api-Version" in response.headers
+
+
 def _refusal(path: str, response: "Response") -> AdapterError:
     status = response.status_code
-    if status == 403:
-        return AdapterError("unavailable", f"The socket proxy refuses {path}; add it to the allow-list.")
-    if status in _PROXY_STATUSES:
+    if status in _PROXY_STATUSES and not _is_dockers_own(response):
+        if status == 403:
+            return AdapterError("unavailable", f"The socket proxy refuses {path}; add it to the allow-list.")
         return AdapterError("unavailable", "The socket proxy cannot reach Docker; start Docker on the host.")
-    if status == 404 and path.startswith("/containers/"):
-        return AdapterError("not_found", "That container has just been removed; list the containers again.")
     is_json = "json" in response.headers.get("Content-Type", "")
-    reason = response.json().get("message") if is_json else response.reason
+    reason = str(response.json().get("message") if is_json else response.reason).rstrip(".")
+    if status == 404 and path.startswith("/containers/"):
+        # A start also gets this status for what the container needs, such as its network.
+        if path.endswith("/start") and reason != f"No such container: {path.split('/')[2]}":
+            return AdapterError("unavailable", f"Docker answered: {reason}.")
+        return AdapterError("not_found", "That container has just been removed; list the containers again.")
     return AdapterError("not_found" if status == 404 else "unavailable", f"Docker answered: {reason}.")
 
 

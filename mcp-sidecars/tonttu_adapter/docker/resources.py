@@ -65,7 +65,7 @@ async def list_networks(engine: Engine) -> list[Network]:
 
 
 async def disk_usage(engine: Engine) -> list[SpaceUse]:
-    report = await engine.get("/system/df", timeout=_DISK_USAGE_TIMEOUT)
+    report = await engine.disk_usage(_DISK_USAGE_TIMEOUT)
     kinds = [
         _image_space(report.get("Images") or [], report.get("LayersSize", 0)),
         _container_space(report.get("Containers") or []),

@@ -48,14 +48,24 @@ def _users(entries: list[Json], kind: str, key: str) -> Users:
 
 async def _docker_space(engine: Engine, users: Users) -> Survey:
     try:
-        root = (await engine.get("/info")).get("DockerRootDir", "/var/lib/docker")
-        report = await engine.get("/system/df", timeout=_SECONDS)
+        info = await engine.get("/info")
+        report = await engine.disk_usage(_SECONDS)
     except AdapterError as error:
         return Survey(notes=[f"Volumes and images were not measured. {error}"])
-    return Survey(holders=list(_docker_holders(report, root, users)))
+    return Survey(holders=list(_docker_holders(report, info, users)))
 
 
-def _docker_holders(report: Json, root: str, users: Users) -> Iterator[Holder]:
+def _layers_folder(info: Json) -> str:
+    """The system's containerd keeps images and layers in its own folder, whatever `data-root` says."""
+    has_containerd_store = ["driver-type", "io.containerd.snapshotter.v1"] in (info.get("DriverStatus") or ())
+    is_dockers_child = "/docker/" in (info.get("Containerd") or {}).get("Address", "")
+    if has_containerd_store and not is_dockers_child:
+        return "/var/lib/containerd"
+    return str(info.get("DockerRootDir", "/var/lib/docker"))
+
+
+def _docker_holders(report: Json, info: Json, users: Users) -> Iterator[Holder]:
+    root = _layers_folder(info)
     cache = sum(record["Size"] for record in report.get("BuildCache") or () if not record["Shared"])
     yield Holder(kind="docker", name="images", path=root, size=report.get("LayersSize", 0))
     yield Holder(kind="docker", name="build cache", path=root, size=cache)
@@ -64,7 +74,7 @@ def _docker_holders(report: Json, root: str, users: Users) -> Iterator[Holder]:
         yield Holder(kind="layer", name=name, path=root, size=entry.get("SizeRw", 0), used_by=[name])
     for volume in report.get("Volumes") or ():
         if (size := (volume.get("UsageData") or {}).get("Size", -1)) >= 0:
-            name, path = volume["Name"], volume.get("Mountpoint", root)
+            name, path = volume["Name"], volume["Mountpoint"]
             yield Holder(kind="volume", name=name, path=path, size=size, used_by=users[name])
 
 

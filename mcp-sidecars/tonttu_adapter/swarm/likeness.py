@@ -102,7 +102,8 @@ def networks_of(service: Service, network_names: Mapping[str, str]) -> Json:
             "IPAddress": addresses.get(each["Target"], ""),
             "Aliases": [service.name, f"tasks.{service.name}", *(each.get("Aliases") or ())],
         }
-        for each in service.template.get("Networks") or ()
+        # Before API 1.44, a client could name them beside the template.
+        for each in service.template.get("Networks") or service.raw["Spec"].get("Networks") or ()
     }
     return {"NetworkSettings": {"Networks": networks}}
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.fake_swarm import FakeSwarm, ago
 from tonttu_adapter.findings.schema import Report
-from tonttu_adapter.schema import ContainerList
+from tonttu_adapter.schema import ContainerDetails, ContainerList
 
 SECRET = "correct-Horse-42"
 
@@ -173,3 +173,9 @@ async def test_a_manager_with_no_leader_still_lists_its_containers(adapter, swar
     assert "does not have a leader" in listing.notes[0]
     assert (await adapter.data(Report, "diagnose")).unreadable == listing.notes
     assert (await adapter.failure("container_logs", name="web", private=["web"])).kind == "private"
+
+
+async def test_networks_that_an_older_client_named_beside_the_template_count(adapter, swarm):
+    swarm.service("web")["Spec"]["Networks"] = [{"Target": "b1"}]
+    details = await adapter.data(ContainerDetails, "inspect_container", name="web")
+    assert [each.network for each in details.networks] == ["bridge"]

@@ -1,0 +1,60 @@
+"""Where engines differ, and where Docker's statuses mean more than one thing."""
+
+import asyncio
+
+import pytest
+
+from tests.adapter.client import Adapter
+from tonttu_adapter.docker.engine import Engine
+from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.metrics.schema import Survey
+from tonttu_adapter.schema import DockerDiskUsage
+
+CONTAINERD_STORE = {"DriverStatus": [["driver-type", "io.containerd.snapshotter.v1"]]}
+
+
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [(403, "Address already in use"), (404, "network 2273caf9 not found"), (404, "No such container: 0ld1d")],
+)
+async def test_a_start_that_docker_refuses_is_told_in_its_words(fake_docker, status, error):
+    fake_docker.add("web", state="exited", error=error, start_status=status)
+    failure = await Adapter(docker_host=fake_docker.url, actions="ask").failure("start_container", name="web")
+    assert (failure.kind, failure.message) == ("unavailable", f"Docker answered: {error}.")
+
+
+@pytest.mark.parametrize(
+    ("path", "said"), [("/services", "not a swarm manager.$"), ("/secrets", "socket proxy refuses /secrets")]
+)
+async def test_the_proxy_is_blamed_only_for_its_own_answers(fake_docker, path, said):
+    with pytest.raises(AdapterError, match=said):
+        await Engine(fake_docker.url).get(path)
+
+
+@pytest.mark.parametrize("versions", [("1.12", "1.41"), ("1.24", "1.51"), ("1.44", "1.56")])
+async def test_space_is_measured_for_two_callers_on_any_engine(adapter, fake_docker, versions):
+    fake_docker.add("web")
+    fake_docker.api_versions, fake_docker.measuring_seconds = versions, 0.05
+    reports = await asyncio.gather(*(adapter.data(DockerDiskUsage, "docker_disk_usage") for _ in range(2)))
+    assert [report.kinds[0].size for report in reports] == [100 << 20] * 2
+
+
+@pytest.mark.parametrize(
+    ("info", "folder"),
+    [
+        ({"DriverStatus": [["Backing Filesystem", "extfs"]]}, "/mnt/big"),
+        (
+            CONTAINERD_STORE | {"Containerd": {"Address": "/run/containerd/containerd.sock"}},
+            "/var/lib/containerd",
+        ),
+        (
+            CONTAINERD_STORE | {"Containerd": {"Address": "/run/docker/containerd/containerd.sock"}},
+            "/mnt/big",
+        ),
+    ],
+)
+async def test_images_count_for_the_disk_that_their_store_is_on(adapter, fake_docker, info, folder):
+    fake_docker.add("web")
+    fake_docker.info |= {"DockerRootDir": "/mnt/big", **info}
+    holders = (await adapter.data(Survey, "survey_space")).holders
+    assert {each.path for each in holders if each.kind in ("docker", "layer")} == {folder}
