@@ -162,3 +162,32 @@ async def test_a_new_outage_is_told_though_the_last_was_never_resolved(hooks, cl
 
     assert "2 times" in told and len(await hooks.open()) == 1
     assert await hooks.post(program, second) == []
+
+
+@pytest.fixture
+def nas(hooks, new_docker):
+    nas = new_docker()
+    nas.add("jellyfin", state="exited", exit_code=1, logs=["FATAL: no space left on device"])
+    hooks.web.harness.add_host("nas", nas)
+    return nas
+
+
+@pytest.mark.parametrize("labels", [{"instance": "nas:8080"}, {"instance": "NAS.lan:8080"}, {"host": "nas"}])
+async def test_a_label_picks_the_host_among_namesakes(hooks, nas, labels):
+    [told] = await hooks.post("alertmanager", group(alert(name="jellyfin", **labels)))
+    assert "no space left" in told and "memory" not in told
+    assert await hooks.open() == ["jellyfin@nas"]
+
+
+async def test_with_no_host_named_the_namesake_that_is_down_is_meant(hooks, nas, fake_docker):
+    fake_docker.add("caddy")
+    nas.add("caddy", state="exited", exit_code=1)
+    await hooks.post("uptime-kuma", beat(0, type="docker", docker_container="caddy"))
+    assert await hooks.open() == ["caddy@nas"]
+
+
+async def test_a_container_that_is_gone_from_its_host_is_not_taken_for_a_namesake(hooks, nas, fake_docker):
+    fake_docker.add("caddy")
+    [told] = await hooks.post("alertmanager", group(alert(name="caddy", instance="nas:8080")))
+    assert "none of my containers on nas" in told
+    assert await hooks.open() == ["ContainerGone"]

@@ -32,3 +32,5 @@ class Alert:
     """What the container may be called, the surest first."""
     addresses: Sequence[str] = ()
     """URLs, or hosts with their ports."""
+    machines: Sequence[str] = ()
+    """What its host may be called."""

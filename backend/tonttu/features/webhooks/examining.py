@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from urllib.parse import urlsplit
 
-from tonttu.core.place import unqualified
+from tonttu.core.gate import OnHost
+from tonttu.core.place import on_host, plain
 from tonttu.core.reply import Block, Button, Note, Reply, Text
 from tonttu.core.text import clip_line, well_formed
-from tonttu.features.diagnosis.attaching import container_at, with_diagnosis
+from tonttu.core.tool import LOCAL_HOST
+from tonttu.features.diagnosis.attaching import with_diagnosis
 from tonttu.features.homelab.adapter import attempt
 from tonttu.features.homelab.locating import take_inventory
 from tonttu.features.watch.condition import Condition
 from tonttu.features.webhooks.alert import Alert
+from tonttu.features.webhooks.placing import Place, place_of
 from tonttu.services import Services
 from tonttu_adapter.findings.schema import Report
 from tonttu_adapter.schema import ContainerSummary
@@ -47,7 +49,7 @@ class Examiner:
     services: Services
     sender: Sender
     _containers: Sequence[ContainerSummary] = ()
-    _reports: dict[str, Report] = field(default_factory=dict)
+    _reports: dict[Place, Report] = field(default_factory=dict)
 
     async def conditions(self, alerts: Sequence[Alert]) -> list[Condition]:
         if alerts:
@@ -76,41 +78,31 @@ class Examiner:
         await self.services.screen.refresh()
         caller = self.services.background
         self._containers = (await take_inventory(self.services, caller)).containers
-        # With no name, the diagnosis is of the whole host, which takes the longest.
-        names = sorted(dict.fromkeys(map(self._container_of, alerts)), key=lambda name: not name)
-        for name in names[:MOST_DIAGNOSES]:
-            report = await attempt(caller, "diagnose", Report, {"name": name} if name else {})
+        # The diagnosis of a whole host takes the longest.
+        places = sorted(dict.fromkeys(map(self._place_of, alerts)), key=lambda place: not place.container)
+        for place in places[:MOST_DIAGNOSES]:
+            arguments = {"name": plain(place.container)} if place.container else {}
+            report = await attempt(OnHost(caller, place.host), "diagnose", Report, arguments)
             if isinstance(report, Report):
-                self._reports[name] = report
+                self._reports[place] = report
 
     def _diagnosed(self, alert: Alert) -> Condition:
-        told, name = self.as_told(alert), self._container_of(alert)
-        report = self._reports.get(name)
+        told, place = self.as_told(alert), self._place_of(alert)
+        name, report = place.container, self._reports.get(place)
         if name and report and report.diagnoses:
-            told, host = replace(told, subject=name), unqualified(name)[1]
-            return with_diagnosis(told, report.diagnoses[0], self._containers, host)
+            told = replace(told, subject=name)
+            return with_diagnosis(told, report.diagnoses[0], self._containers, place.host)
         if name:
             why = Button(f"Why {name}?", f"/why {name}")
             return replace(told, subject=name, card=Reply(told.card.blocks, [[why]]))
-        findings = [Text(finding.cause, "This host:") for finding in report.host] if report else []
-        doubt = Note("It names none of my containers." if report else "I could not look at my containers.")
-        card = Reply([*told.card.blocks, *findings, doubt], [[Button("All problems", "/problems")]])
-        return replace(told, card=card)
+        label = "This host:" if place.host == LOCAL_HOST else f"{place.host}:"
+        findings = [Text(finding.cause, label) for finding in report.host] if report else []
+        doubt = "It names none of my containers" if report else "I could not look at my containers"
+        blocks = [*told.card.blocks, *findings, Note(f"{on_host(doubt, place.host)}.")]
+        return replace(told, card=Reply(blocks, [[Button("All problems", "/problems")]]))
 
-    def _container_of(self, alert: Alert) -> str:
-        places = [*((name.lstrip("/"), 0) for name in alert.names), *map(_host_and_port, alert.addresses)]
-        found = (
-            container_at(self.services.hosts, host, port, self._containers) for host, port in places if host
-        )
-        return next(filter(None, found), "")
+    def _place_of(self, alert: Alert) -> Place:
+        return place_of(alert, self.services.hosts, self._containers)
 
     def _clean(self, text: str, chars: int) -> str:
         return clip_line(self.services.redactor.redact(well_formed(text[:_READ_CHARS])), chars)
-
-
-def _host_and_port(address: str) -> tuple[str, int]:
-    try:
-        parts = urlsplit(address if "://" in address else f"//{address}")
-        return parts.hostname or "", parts.port or 0
-    except ValueError:
-        return "", 0

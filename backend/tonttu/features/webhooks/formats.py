@@ -15,6 +15,7 @@ _NAME_LABELS = (
     *("compose_service", "service", "service_name", "app"),
 )
 _ADDRESS_LABELS = ("target", "url", "instance")
+_MACHINE_LABELS = ("host", "hostname", "host_name", "nodename", "node")
 _MILD = ("warning", "warn", "info", "notice", "low", "minor")
 # Go writes a time that is not set as the year 1.
 _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
@@ -44,6 +45,7 @@ class LabelledAlert(BaseModel):
             since=_if_set(self.starts_at),
             names=names,
             addresses=[*addresses, *filter(None, [labels.get("job")])],
+            machines=[labels[label] for label in _MACHINE_LABELS if labels.get(label)],
         )
 
     def _phase(self) -> Phase:
