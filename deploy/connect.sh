@@ -9,7 +9,7 @@ url=$(trim "${2:-}")
 
 apply() {
   local output
-  output=$(deploy/configure.sh 2>&1 && remove_unwanted_services && docker compose up --detach 2>&1) </dev/null ||
+  output=$(deploy/configure.sh 2>&1 && read_settings && remove_unwanted_services && docker compose up --detach 2>&1) </dev/null ||
     { tail -n 15 <<<"$output" >&2 && return 1; }
 }
 

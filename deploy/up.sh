@@ -24,6 +24,7 @@ pull_model() {
 [ -e compose.generated.yaml ] && offer=mention || offer=ask
 deploy/configure.sh
 forget_environment
+read_settings
 build
 start
 pull_model && pulled=yes || pulled=no

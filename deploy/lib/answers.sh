@@ -3,6 +3,7 @@
 adopt_environment() {
   local name
   [ -e .env ] || install -m 600 .env.example .env
+  read_settings
   for name in $(example_names); do
     [ -z "${!name:-}" ] || save_setting "$name" "${!name}"
   done
