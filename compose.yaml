@@ -191,9 +191,10 @@ services:
     <<: *hardened
     profiles: [joined-traefik]
     build: { <<: *build, target: proxy }
-    command: [haproxy, -db, -f, /etc/tonttu/web-relay.cfg]
+    command: [haproxy, -db, -f, /etc/tonttu/relay.cfg]
     environment:
-      BACKEND_NAME: ${STACK_NAME:-tonttu}-backend-1
+      # Plain `backend` may be the name of another container on that network.
+      RELAY_TO: ${STACK_NAME:-tonttu}-backend-1:8470
     networks: [backend-web]
 
   n8n:

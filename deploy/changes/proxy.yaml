@@ -1,4 +1,4 @@
-# Added where the manifest names a forge. The adapter of a further host has a way out already.
+# Added where the manifest names a forge.
 services:
   adapter:
     environment:

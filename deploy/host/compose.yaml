@@ -16,11 +16,21 @@ services:
       TONTTU_ADAPTER_TOKEN_FILE: ""
     secrets: !reset []
     volumes: ["state:/state"]
-    # TLS lets in only the Tonttu that gave the code.
-    ports: ["${HOST_PUBLISH:-8770}:8770"]
-    networks: !override [adapter-in, adapter-docker, adapter-writes]
+    networks: !override [relay-adapter, adapter-docker, adapter-writes]
     healthcheck:
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8770), 5)"]
+
+  # A network on which a port can be published is also a way out, so the adapter stands on none.
+  relay:
+    extends: { file: ../../compose.yaml, service: tonttu-relay }
+    profiles: !reset []
+    environment: !override { RELAY_TO: "adapter:8770" }
+    # TLS lets in only the Tonttu that gave the code.
+    ports: ["${HOST_PUBLISH:-8770}:8470"]
+    networks: !override [relay-in, relay-adapter]
+
+  forge-proxy:
+    extends: { file: ../../compose.yaml, service: forge-proxy }
 
   socket-proxy:
     extends: { file: ../../compose.yaml, service: socket-proxy }
@@ -29,7 +39,10 @@ services:
     extends: { file: ../../compose.yaml, service: write-proxy }
 
 networks:
-  adapter-in: {}
+  relay-in: {}
+  forge-out: {}
+  relay-adapter: *private
+  adapter-forge: *private
   adapter-docker: *private
   adapter-writes: *private
 

@@ -15,6 +15,7 @@ adopt_environment
 settle_socket
 settle_actions
 settle_changes
+settle_forge_proxy
 [ -z "$port" ] || save_setting HOST_PUBLISH "$port"
 printf 'services:\n  adapter:\n%s\n' "$(adapter_surroundings)" >deploy/host/compose.generated.yaml
 use_host_stack $(hosts_change_files)
@@ -24,6 +25,7 @@ find_socket_group || fail "The socket proxy did not start, for the reason above.
 [ -z "$code" ] || docker compose --progress quiet run --rm -T adapter tonttu-adapter --join "$code" </dev/null
 step "Starting"
 remove_unwanted_write_proxy
+has_forge || docker compose --profile forge rm --stop --force forge-proxy >/dev/null 2>&1
 with_progress docker compose up --detach --force-recreate || fail "The adapter did not start, for the reason above."
 await_health adapter
 echo "The adapter is running. Tonttu tells you in the chat when it has found it, and /hosts shows how it stands."

@@ -6,7 +6,7 @@ for library in dotenv docker disks host; do source "deploy/lib/$library.sh"; don
 require_docker
 forget_environment
 use_host_stack
-docker compose --profile actions down --volumes
+docker compose --profile '*' down --volumes
 remove_own_images
 remove_markers
 rm -f deploy/host/compose.generated.yaml

@@ -74,7 +74,7 @@ list_change_files() {
 
 hosts_change_files() {
   local part
-  for part in forge runner sandbox; do
+  for part in forge proxy runner sandbox; do
     ! is_wanted_for_changes "$part" || echo "deploy/changes/$part.yaml"
   done
 }
