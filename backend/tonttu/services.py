@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self
 
 from tonttu.core.audit import Origin
 from tonttu.core.clock import Clock
@@ -41,6 +41,9 @@ from tonttu.tools.screen import Screen
 from tonttu.workspace.folder import WorkspaceFolder
 from tonttu_adapter.redaction import Redactor
 
+if TYPE_CHECKING:
+    from tonttu.speech.service import Speech
+
 
 @dataclass(frozen=True)
 class Services:
@@ -70,6 +73,12 @@ class Services:
     @property
     def hosts(self) -> Hosts:
         return self.registry.hosts
+
+    @cached_property
+    def speech(self) -> "Speech":
+        from tonttu.speech.service import open_speech
+
+        return open_speech(self.settings)
 
     def on(self, host: str) -> Self:
         return replace(self, host=host)

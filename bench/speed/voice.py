@@ -19,6 +19,7 @@ from bench.stage import say
 from tonttu.core.errors import Problem
 from tonttu.speech.audio import RATE, Samples, decode, voice_note
 from tonttu.speech.downloads import Downloads
+from tonttu.speech.local import LocalSpeech, worker_command
 from tonttu.speech.recogniser import Recogniser, whisper_folder
 from tonttu.speech.speaker import Speaker
 from tonttu.speech.wake import WakeWord
@@ -123,14 +124,16 @@ async def wake_word(scale: float) -> list[Figure]:
     """Each stream has a second of room tone before and after it."""
     detector, takes = WakeWord("hey_jarvis"), list(product(DATA["voices"], (False, True)))
 
-    def wakes(text: str, voice: str, noisy: bool) -> tuple[bool, int]:
+    speech = LocalSpeech(worker_command(MODELS.folder, WHISPER, speaker=""), keep_seconds=60)
+
+    async def wakes(text: str, voice: str, noisy: bool) -> tuple[bool, int]:
         tone = _random.normal(0, 30, RATE).astype(np.int16)
         sound = np.concatenate([tone, spoken(text, voice, noisy=noisy), tone])
-        return detector.wait(iter(np.array_split(sound, len(sound) // 800))), len(sound)
+        return await detector.wait(iter(np.array_split(sound, len(sound) // 800)), speech), len(sound)
 
     calls = [f"Hey Jarvis, {each.format('jellyfin')}" for each in DATA["questions"][: scaled(4, scale)]]
-    woken = [wakes(text, *take)[0] for text in calls for take in takes]
-    talk = [wakes(text, *take) for text in DATA["chatter"][: scaled(8, scale)] for take in takes]
+    woken = [(await wakes(text, *take))[0] for text in calls for take in takes]
+    talk = [await wakes(text, *take) for text in DATA["chatter"][: scaled(8, scale)] for take in takes]
     minutes = sum(length for _, length in talk) / RATE / 60
     missed, false = 100 * woken.count(False) / len(woken), 100 * sum(woke for woke, _ in talk) / len(talk)
     return [

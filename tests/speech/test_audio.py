@@ -39,6 +39,11 @@ def test_what_is_no_recording_is_named_as_such(content):
         decode(content)
 
 
+def test_a_rate_that_no_microphone_has_is_refused():
+    with pytest.raises(Problem, match="cannot read that recording"):
+        decode(wav(np.tile(TONE, 10), 999_983))
+
+
 def test_an_overlong_note_is_refused():
     with pytest.raises(Problem, match="under 60 seconds"):
         decode(wav(np.tile(TONE, 61)))

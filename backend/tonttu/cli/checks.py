@@ -29,7 +29,6 @@ from tonttu.models.backend import UnfitModel
 from tonttu.models.candidate import Candidate
 from tonttu.services import Services
 from tonttu.settings import Settings, misspelled_settings, settings_file
-from tonttu.speech.service import open_speech
 from tonttu.tools.fanout import across
 from tonttu_adapter.schema import ContainerList
 
@@ -224,7 +223,7 @@ async def _voice(services: Services) -> str | None:
     settings = services.settings
     if not settings.uses_voice:
         return None
-    speech = open_speech(settings)
+    speech = services.speech
     preparing = asyncio.create_task(speech.prepare())
     try:
         # A failure to fetch or to load the models comes soon.

@@ -41,8 +41,8 @@ async def _listen(settings: "Settings", wake: str, device: str | None, recording
 
         if recording:
             sound = stream(recording)
-            await listen(app.assistant, WakeWord(wake), lambda: nullcontext(sound), None)
+            await listen(app.assistant, app.services.speech, WakeWord(wake), lambda: nullcontext(sound), None)
             return
         from tonttu.speech.devices import microphone, play
 
-        await listen(app.assistant, WakeWord(wake), partial(microphone, device), play)
+        await listen(app.assistant, app.services.speech, WakeWord(wake), partial(microphone, device), play)

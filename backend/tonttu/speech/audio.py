@@ -12,6 +12,8 @@ from tonttu.core.errors import Problem
 from tonttu.speech.service import MAX_NOTE_SECONDS, TOO_LONG
 
 RATE = 16_000
+# The resampler's filter grows with the rate that a file claims.
+HIGHEST_RATE = 384_000
 OPUS_RATE = 48_000
 OPUS_BITS = 32_000
 # FFmpeg also knows playlists, which would have it open whatever they name.
@@ -29,6 +31,8 @@ def stream(recording: BinaryIO) -> Iterator[Samples]:
             recording, "r", options={"format_whitelist": FORMATS}, metadata_errors="ignore"
         ) as media:
             for frame in media.decode(audio=0):
+                if frame.sample_rate > HIGHEST_RATE:
+                    raise Problem(UNREADABLE)
                 yield from (part.to_ndarray()[0] for part in resampler.resample(frame))
     except (av.FFmpegError, IndexError, ValueError):
         raise Problem(UNREADABLE) from None

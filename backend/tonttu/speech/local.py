@@ -4,6 +4,7 @@ import asyncio
 import sys
 from base64 import b64decode
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Self
 
 from tonttu.core.errors import Problem
@@ -13,6 +14,10 @@ from tonttu.speech.orders import Order, Prepare, Report, Speak, Transcribe, Wake
 from tonttu.speech.service import MAX_SPOKEN_CHARS, Heard, require_extra
 
 MOST_WAITING = 8
+
+
+def worker_command(folder: Path, whisper: str, speaker: str) -> Sequence[str]:
+    return (sys.executable, "-P", "-m", "tonttu.speech.worker", str(folder), whisper, speaker)
 
 
 class LocalSpeech:
@@ -26,8 +31,8 @@ class LocalSpeech:
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        models = (str(settings.data_dir / "speech"), settings.voice_model, settings.voice_speaker)
-        return cls((sys.executable, "-P", "-m", "tonttu.speech.worker", *models), settings.voice_keep_seconds)
+        command = worker_command(settings.data_dir / "speech", settings.voice_model, settings.voice_speaker)
+        return cls(command, settings.voice_keep_seconds)
 
     async def prepare(self) -> None:
         await self._ask(Prepare())

@@ -13,7 +13,6 @@ from tests.support.harness import Seen, reply_text
 from tonttu.core.errors import Problem
 from tonttu.core.message import Attachment, Message
 from tonttu.core.principal import Principal
-from tonttu.features.voice import dialogue
 from tonttu.speech.audio import voice_note
 from tonttu.speech.server import speech_app
 from tonttu.speech.service import Heard
@@ -114,7 +113,7 @@ async def test_noise_or_a_failed_download_gets_one_reply(talk):
 
 
 async def test_commands_are_answered_and_progress_is_shown_while_a_note_waits(talk, monkeypatch):
-    monkeypatch.setattr(dialogue, "PROGRESS_SECONDS", 0.01)
+    monkeypatch.setattr("tonttu.speech.waiting.PROGRESS_SECONDS", 0.01)
     monkeypatch.setattr("tonttu.channels.telegram.preview.QUIET_SECONDS", 0)
     talk.speech.is_ready.clear()
     talk.speech.status, chat = "Fetching: 40%", talk.telegram

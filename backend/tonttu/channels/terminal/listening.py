@@ -11,6 +11,8 @@ from tonttu.core.assistant import Assistant
 from tonttu.core.message import Attachment, Message
 from tonttu.core.reply import CANCELLED, File
 from tonttu.speech.audio import Samples, stream, voice_note
+from tonttu.speech.service import Speech
+from tonttu.speech.waiting import with_progress
 from tonttu.speech.wake import WakeWord, utterance
 
 CHAT = "terminal:listen"
@@ -19,13 +21,17 @@ Ear = Callable[[], AbstractContextManager[Iterator[Samples]]]
 Mouth = Callable[[Iterator[Samples]], None]
 
 
-async def listen(assistant: Assistant, wake_word: WakeWord, ear: Ear, mouth: Mouth | None) -> None:
+async def listen(
+    assistant: Assistant, speech: Speech, wake_word: WakeWord, ear: Ear, mouth: Mouth | None
+) -> None:
     """The ear is shut while Tonttu answers, so that it neither hears itself nor stores up sound."""
     screen = Screen()
+    with screen.working():
+        await with_progress(speech.prepare(), speech, screen)
     print(f"Say “{wake_word.phrase}”, and then your question. Ctrl-C ends this.", flush=True)
     while True:
         with ear() as sound:
-            if not await asyncio.to_thread(wake_word.wait, sound):
+            if not await wake_word.wait(sound, speech):
                 return
             print("\aListening…", flush=True)
             said = await asyncio.to_thread(utterance, sound)

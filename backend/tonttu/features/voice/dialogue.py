@@ -2,9 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import structlog
 
@@ -23,12 +21,10 @@ from tonttu.features.voice.modes import Mode, Modes
 from tonttu.features.voice.names import expected_names, with_names_mended
 from tonttu.features.voice.spoken import spoken_version
 from tonttu.services import Services
-from tonttu.speech.service import ENGLISH, MAX_NOTE_BYTES, TOO_LONG, Heard, open_speech
+from tonttu.speech.service import ENGLISH, MAX_NOTE_BYTES, TOO_LONG, Heard
+from tonttu.speech.waiting import with_progress
 from tonttu_adapter.schema import ContainerList
 
-T = TypeVar("T")
-
-PROGRESS_SECONDS = 1
 FIRST_RETRY_SECONDS = 15
 LONGEST_RETRY_SECONDS = 3600
 
@@ -51,7 +47,7 @@ class _Overheard:
 class Dialogue:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._speech = open_speech(services.settings)
+        self._speech = services.speech
         self._hearing_a_guest = asyncio.Lock()
 
     async def prepare(self) -> None:
@@ -87,7 +83,7 @@ class Dialogue:
 
     async def _hear(self, turn: Turn, note: Attachment) -> Heard:
         if turn.message.principal.role is not Role.GUEST:
-            return await self._with_progress(self._transcribe(turn, note), turn.responder)
+            return await with_progress(self._transcribe(turn, note), self._speech, turn.responder)
         language = await language_for(self._services, turn.message)
         if not await may_open_ticket(self._services, turn.message.principal):
             raise Problem(say(Phrase.TOO_MANY, language))
@@ -112,19 +108,12 @@ class Dialogue:
     async def _say(self, replies: list[Reply], language: str, responder: Responder) -> Reply:
         spoken = spoken_version(replies, language)
         try:
-            sound = await self._with_progress(self._speech.speak(spoken.text, spoken.language), responder)
+            sound = await with_progress(
+                self._speech.speak(spoken.text, spoken.language), self._speech, responder
+            )
         except Problem as problem:
             return Reply([Note(f"I cannot say that aloud. {problem}")])
         return Reply([File("answer.ogg", sound, is_speech=True)])
-
-    async def _with_progress(self, work: Awaitable[T], responder: Responder) -> T:
-        task = asyncio.ensure_future(work)
-        try:
-            while not (await asyncio.wait([task], timeout=PROGRESS_SECONDS))[0]:
-                responder.progress(await self._speech.progress())
-            return task.result()
-        finally:
-            task.cancel()
 
 
 async def _names(turn: Turn) -> list[str]:
