@@ -93,6 +93,7 @@ async def test_each_fault_gets_its_card(adapter, start_app, manager):
     problems = (await app.ask("/problems")).text
     assert f"{len(FAULTS)} problems" in problems
     assert SECRET not in problems
+    assert "docker service update --force steady" in (await app.ask("/restart steady")).text
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,8 @@ class FakeMcp(Serving):
     def __init__(self, *tools, name="fake"):
         self.name, self.tools = name, list(tools)
         self.page_size = 1000
+        self.is_sessionless = False
+        """Speaks the protocol of 2026, and ends each subscription at once."""
         self.status = None
         self.token = None
         self.answers, self.calls, self.requests = [], [], []
@@ -54,6 +56,21 @@ class FakeMcp(Serving):
         self.notices.put({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
 
     def answer(self, method, params):
+        answer = self._answer(method, params)
+        if self.is_sessionless and "result" in answer:
+            answer["result"] |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+        return answer
+
+    def _answer(self, method, params):
+        if self.is_sessionless and method == "server/discover":
+            return {
+                "result": {
+                    "supportedVersions": ["2026-07-28"],
+                    "capabilities": {"tools": {"listChanged": True}},
+                }
+            }
+        if method == "subscriptions/listen":
+            return {"result": {}}
         if method == "initialize":
             info, abilities = {"name": self.name, "version": "1"}, {"tools": {"listChanged": True}}
             return {
@@ -86,7 +103,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(401)
         if request["method"] == "initialize":
             fake.sessions.add(session := uuid.uuid4().hex)
-        if session not in fake.sessions:
+        if session not in fake.sessions and not fake.is_sessionless:
             return self._send(404 if session else 400)
         if "id" not in request:
             return self._send(202)

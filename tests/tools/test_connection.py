@@ -41,6 +41,18 @@ async def test_the_machine_behind_a_quiet_stream_is_probed(attach, serve):
     await until(lambda: any(probed_connections(server.url)))
 
 
+async def test_a_subscription_that_ends_is_made_again_and_no_change_is_missed(attach, serve, monkeypatch):
+    monkeypatch.setattr("tonttu.tools.connection.RESUBSCRIBE_SECONDS", 0.05)
+    monkeypatch.setattr("tonttu.tools.connection.FIRST_PAUSE_SECONDS", 0.01)
+    server = serve(tool("read"))
+    server.is_sessionless = True
+    assert (await call(await attach(a=server), "a__read")).ok
+    server.requests.clear()
+    await until(
+        lambda: {"subscriptions/listen", "tools/list"} <= {each["method"] for each in server.requests}
+    )
+
+
 async def test_a_list_that_never_ends_is_cut(attach, serve):
     server = serve()
     answer = server.answer

@@ -33,6 +33,7 @@ HOST_CHANCE_SECONDS = 0.3
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 120.0
 RELIST_SECONDS = 300
+RESUBSCRIBE_SECONDS = 30
 # These come with HTTP 400, from a server that is well and has not run the tool.
 _TURNED_DOWN = (types.INVALID_PARAMS, types.HEADER_MISMATCH, types.MISSING_REQUIRED_CLIENT_CAPABILITY)
 
@@ -242,12 +243,15 @@ class Connection:
                 await asyncio.sleep(FIRST_PAUSE_SECONDS)
 
     async def _subscribe(self, client: Client) -> None:
-        """Newer servers announce changes only to those who ask."""
-        if (tools := client.server_capabilities.tools) and tools.list_changed:
-            with suppress(ListenNotSupportedError, SubscriptionLost, MCPError):
-                async with client.listen(tools_list_changed=True) as changes:
-                    async for _ in changes:
-                        self._changed.set()
+        """Newer servers announce changes only to those who ask, on a stream that a proxy may end."""
+        with suppress(ListenNotSupportedError):
+            while (tools := client.server_capabilities.tools) and tools.list_changed:
+                with suppress(SubscriptionLost, MCPError):
+                    async with client.listen(tools_list_changed=True) as changes:
+                        async for _ in changes:
+                            self._changed.set()
+                await asyncio.sleep(RESUBSCRIBE_SECONDS)
+                self._changed.set()  # Nothing was announced meanwhile.
 
     async def _list(self, client: Client) -> None:
         async with self._listing:  # Or an older list could overtake a newer.

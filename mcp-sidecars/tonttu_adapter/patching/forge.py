@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 from pydantic import RootModel, TypeAdapter, ValidationError
 
-from tonttu_adapter.errors import AdapterError, FailureKind
-from tonttu_adapter.schema import Model
+from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.schema import FailureKind, Model
 
 if TYPE_CHECKING:
     from httpx2 import Response

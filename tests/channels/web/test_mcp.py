@@ -1,7 +1,12 @@
+import asyncio
+
 import httpx2
 import pytest
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.harness import until
+from tests.support.remote import eventually
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -29,3 +34,30 @@ async def test_an_agent_diagnoses_through_the_gate_and_cannot_write(web, fake_do
         each["outcome"] for each in await web.harness.calls() if each["principal_name"] == "key agent"
     ]
     assert outcomes == ["ok", "refused", "refused"]
+
+
+@pytest.mark.parametrize("method", ["GET", "DELETE"])
+async def test_there_is_no_stream_and_no_session(web, method):
+    assert (await (await web.program("homelab")).request(method, "/api/mcp")).status_code == 405
+
+
+async def test_an_agent_that_hangs_up_cancels_its_call(web, fake_docker):
+    stuck = fake_docker.add("stuck", wedged=True)
+    headers = {"Authorization": f"Bearer {await web.secret('homelab', name='agent')}"}
+
+    async def outcomes():
+        calls = await web.harness.calls()
+        return [
+            each["outcome"]
+            for each in calls
+            if each["principal_name"] == "key agent" and each["outcome"] == "cancelled"
+        ]
+
+    async with (
+        httpx2.AsyncClient(headers=headers, trust_env=False) as http,
+        Client(streamable_http_client(f"{web.url}/api/mcp", http_client=http)) as agent,
+    ):
+        calling = asyncio.create_task(agent.call_tool("inspect_container", {"name": "stuck"}))
+        await until(lambda: f"/containers/{stuck.id}/json" in fake_docker.requests)
+        calling.cancel()
+        assert await eventually(outcomes) == ["cancelled"]
