@@ -68,6 +68,6 @@ TRIALS = [
     Trial("a call's arguments", gate.MAX_ARGUMENT_CHARS, partial(_call, _long), "longer than"),
     Trial("a call's arguments: nesting", gate.MAX_ARGUMENT_DEPTH, partial(_call, _deep), "deeper than"),
     Trial("a tool's result", gate.MAX_REDACTED_CHARS, partial(_call, _results), ""),
-    Trial("an SQLite result: columns", sqlite.MOST_COLUMNS, partial(_query, _wide), "too many columns"),
+    Trial("an SQLite result: columns", bounds.MOST_COLUMNS, partial(_query, _wide), "too many columns"),
     Trial("an SQLite result: rows", bounds.MOST_ROWS, partial(_query, _tall), "more: True"),
 ]

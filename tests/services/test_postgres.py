@@ -78,6 +78,10 @@ class TestPostgres(SqlCases):
         assert "tree" not in message
         assert "bug" not in message
 
+    async def test_a_table_of_very_many_settings_has_every_value_masked(self, adapter, monkeypatch):
+        monkeypatch.setattr("tonttu_adapter.repo.sql.postgres.MOST_SETTINGS", 1)
+        assert await rows(adapter, "SELECT value AS v FROM public.options") == [["[redacted]"]] * 2
+
     async def test_everyday_queries_work(self, adapter):
         sql = """SELECT count(*) FILTER (WHERE id >= 1.5), string_agg(name, ', ' ORDER BY id)::text,
                         now() - interval '1 day' < current_timestamp, '{"a": "it''s"}'::jsonb->>'a', -1*-2

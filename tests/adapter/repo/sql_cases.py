@@ -3,7 +3,7 @@
 import pytest
 
 from tests.adapter.client import Adapter
-from tests.support.checkout import Checkout
+from tests.support.checkout import GITHUB_TOKEN, Checkout
 from tonttu_adapter.repo.schema import Rows
 from tonttu_adapter.repo.sql import bounds
 
@@ -50,6 +50,10 @@ class SqlCases:
             "SELECT name FROM users WHERE password_hash LIKE 'p%'",
             "SELECT 'Aino' FROM users JOIN (SELECT 'plumtree' AS password_hash) g USING (password_hash)",
             "SELECT 'Aino' FROM users NATURAL JOIN (SELECT 'peartree' AS iban) g",
+            "SELECT substr(password_hash, 2, 20) FROM users",
+            "SELECT value FROM options WHERE name = 'smtp_password'",
+            "SELECT name AS n, substr(value, 2, 20) AS v FROM options",
+            "SELECT 'Ai' || 'no' FROM options WHERE value LIKE 'p%'",
         ],
     )
     async def test_no_alias_or_guess_reveals_a_secret(self, adapter, sql):
@@ -73,6 +77,23 @@ class SqlCases:
     async def test_nothing_is_written(self, adapter, sql):
         assert "bug" not in (await adapter.failure("repo_sql", sql=sql)).message
         assert await rows(adapter, "SELECT sum(id) FROM users") == [["3"]]
+
+    async def test_a_plain_setting_is_read_under_any_name(self, adapter):
+        assert await rows(adapter, "SELECT upper(value) AS v FROM options WHERE name = 'theme'") == [["DARK"]]
+
+    async def test_values_are_redacted_by_their_shape_and_as_known_secrets(self, adapter, monkeypatch):
+        monkeypatch.setenv("MAIL_PASSWORD", "Kuusi-puu-77")
+        sql = f"SELECT 'use {GITHUB_TOKEN}' AS a, 'it is Kuusi' || '-puu-77' AS b"
+        assert await rows(adapter, sql) == [["use [redacted]", "it is [redacted]"]]
+
+    async def test_the_cut_of_a_long_value_lays_bare_no_half_of_a_secret(self, adapter):
+        padding = f"replace('{'x' * 133}', 'x', '{' ' * 30}')"
+        assert await rows(adapter, f"SELECT {padding} || '{GITHUB_TOKEN}' AS a") == [["…"]]
+
+    async def test_a_result_of_long_values_has_fewer_rows(self, adapter):
+        columns = ", ".join(["a"] * 100)
+        sql = f"{COUNTING} SELECT {columns} FROM (SELECT '{'b ' * 1250}' AS a FROM n) AS t"
+        assert (await adapter.text("repo_sql", sql=sql)).endswith("[Only the first 2 rows.]")
 
     async def test_rows_and_time_are_bounded(self, adapter, monkeypatch):
         endless = await adapter.data(Rows, "repo_sql", sql=f"{COUNTING} SELECT i FROM n")

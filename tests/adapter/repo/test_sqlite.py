@@ -3,7 +3,9 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.checkout import GITHUB_TOKEN
 from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.repo.sql import bounds
 from tonttu_adapter.repo.sql.bounds import SecretColumns
 from tonttu_adapter.repo.sql.sqlite import query
 
@@ -32,6 +34,29 @@ class TestSqlite(SqlCases):
 
     async def test_a_view_hides_what_its_table_does(self, adapter):
         assert await rows(adapter, "SELECT * FROM leaky") == [[None], [None]]
+
+    @pytest.mark.parametrize(
+        "sql",
+        [
+            "SELECT value AS v FROM main.options",
+            "WITH options AS (SELECT value AS v FROM main.options) SELECT v FROM options",
+        ],
+    )
+    async def test_no_setting_is_read_past_its_screen(self, adapter, sql):
+        assert await rows(adapter, sql) == [[None], [None]]
+
+    async def test_an_error_that_quotes_a_value_is_redacted(self, adapter):
+        sql = f"SELECT json_extract('{{}}', '{'. ' * 130}{GITHUB_TOKEN}')"
+        assert GITHUB_TOKEN[:12] not in (await adapter.failure("repo_sql", sql=sql)).message
+
+    async def test_a_query_has_only_so_much_memory(self, adapter):
+        sql = f"WITH t(a) AS (SELECT zeroblob(2000000)) SELECT {','.join('a' * 250)} FROM t"
+        assert "too much room" in (await adapter.failure("repo_sql", sql=sql)).message
+
+    async def test_one_slow_function_is_stopped_too(self, adapter, monkeypatch):
+        monkeypatch.setattr(bounds, "SECONDS", 0.3)
+        sql = "SELECT instr(hex(zeroblob(999999)), hex(zeroblob(500000)) || 'x')"
+        assert "took over" in (await adapter.failure("repo_sql", sql=sql)).message
 
     async def test_json_and_full_text_tables_are_read(self, adapter):
         assert await rows(adapter, "SELECT atom FROM json_each('[7]')") == [["7"]]

@@ -2,16 +2,30 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import psycopg
+from psycopg.sql import Literal
 
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.repo.schema import Rows
 from tonttu_adapter.repo.sql import bounds
-from tonttu_adapter.repo.sql.bounds import MOST_ROWS, SecretColumns, too_slow
-from tonttu_adapter.repo.sql.postgres_query import Table, called_names, masked_query, tokens_of
+from tonttu_adapter.repo.sql.bounds import (
+    CELL_CHARS,
+    MOST_COLUMNS,
+    SecretColumns,
+    are_settings,
+    first_rows,
+    holds_names,
+    names_secret,
+    quoted,
+    too_slow,
+)
+from tonttu_adapter.repo.sql.postgres_query import Table, called_names, masked_query, named_in, tokens_of
 
+MOST_SETTINGS = 10_000
 _TABLES = """
 SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), array_agg(a.attname::text ORDER BY a.attnum)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
@@ -39,9 +53,34 @@ def query(url: str, sql: str, secrets: SecretColumns) -> Rows:
     with _transaction(url) as connection:
         if unsafe := connection.execute(_UNSAFE_FUNCTIONS, [called_names(tokens)]).fetchone():
             raise AdapterError("protected", f"{unsafe[0]}() may do more than compute, so it is not allowed.")
-        rows = connection.execute(masked_query(tokens, _tables(connection), secrets).encode()).fetchall()
-    values = [row[1] for row in rows[:MOST_ROWS]]
-    return Rows(columns=rows[0][0] if rows else (), rows=values, has_more=len(rows) > MOST_ROWS)
+        named = [
+            replace(table, secret_rows=_secret_rows(connection, table))
+            for table in named_in(tokens, _tables(connection))
+        ]
+        return _read(connection, masked_query(tokens, named, secrets))
+
+
+def _read(connection: psycopg.Connection[Any], sql: str) -> Rows:
+    with closing(connection.cursor().stream(sql.encode())) as stream:
+        if not (first := next(stream, None)):
+            return Rows(columns=(), rows=())
+        if len(first[0]) > MOST_COLUMNS:
+            raise AdapterError("invalid", f"The result has too many columns: name at most {MOST_COLUMNS}.")
+        rows, has_more = first_rows(values for _, values in chain([first], stream))
+    return Rows(columns=first[0], rows=rows, has_more=has_more)
+
+
+def _secret_rows(connection: psycopg.Connection[Any], table: Table) -> str:
+    conditions = []
+    for column in filter(holds_names, table.columns) if are_settings(table.columns) else ():
+        name = f"left({quoted(column)}::text, 100)"
+        distinct = f"SELECT DISTINCT {name} FROM {table.source} LIMIT {MOST_SETTINGS + 1}"
+        names = [each for (each,) in connection.execute(distinct.encode())]
+        if len(names) > MOST_SETTINGS:
+            return "true"
+        if secret := [Literal(each).as_string(connection) for each in filter(names_secret, names)]:
+            conditions.append(f"{name} IN ({', '.join(secret)})")
+    return " OR ".join(conditions)
 
 
 def _tables(connection: psycopg.Connection[Any]) -> list[Table]:
@@ -53,6 +92,8 @@ def _transaction(url: str) -> Iterator[psycopg.Connection[Any]]:
     with closing(_connect(url)) as connection:
         try:
             connection.read_only = True
+            # No setting may appear between the look at their names and the query.
+            connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             connection.execute(
                 "SELECT set_config('statement_timeout', %s, true), "
                 "set_config('standard_conforming_strings', 'on', true)",
@@ -63,7 +104,7 @@ def _transaction(url: str) -> Iterator[psycopg.Connection[Any]]:
             raise too_slow() from None
         except psycopg.Error as error:
             said = error.diag.message_primary or "the connection was lost"
-            raise AdapterError("invalid", f"PostgreSQL says: {said[:300]}.") from None
+            raise AdapterError("invalid", f"PostgreSQL says: {said[:CELL_CHARS]}.") from None
 
 
 def _connect(url: str) -> psycopg.Connection[Any]:

@@ -12,7 +12,15 @@ from dataclasses import dataclass
 
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.redaction import MASK
-from tonttu_adapter.repo.sql.bounds import CELL_CHARS, MOST_ROWS, ONLY_SELECT, SecretColumns
+from tonttu_adapter.repo.sql.bounds import (
+    CELL_CHARS,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    ONLY_SELECT,
+    SecretColumns,
+    holds_values,
+    quoted,
+)
 
 _TOKEN = re.compile(
     r"""(?P<gap>\s+|--[^\n\r]*|/\*.*?\*/)|'(?:[^'\0]|'')*+'|"(?:[^"\0]|"")++"|[^\W\d]\w*+"""
@@ -31,10 +39,16 @@ class Table:
     is_visible: bool
     """Its name alone finds it."""
     columns: Sequence[str]
+    secret_rows: str = ""
+    """In a table of settings, the condition that finds those whose value is a secret."""
 
     @property
     def label(self) -> str:
         return self.name if self.is_visible else f"{self.schema}.{self.name}"
+
+    @property
+    def source(self) -> str:
+        return f"{quoted(self.schema)}.{quoted(self.name)}"
 
 
 def tokens_of(sql: str) -> list[str]:
@@ -57,16 +71,20 @@ def called_names(tokens: Sequence[str]) -> list[str]:
     return [_name(token) for before, token, after in neighbours if after == "(" or before == "."]
 
 
+def named_in(tokens: Sequence[str], tables: Sequence[Table]) -> list[Table]:
+    names = set(map(_name, tokens))
+    return [table for table in tables if table.name in names]
+
+
 def masked_query(tokens: Sequence[str], tables: Sequence[Table], secrets: SecretColumns) -> str:
     """Each of its rows is two arrays: the columns' names and their values."""
-    named = set(map(_name, tokens))
     hidden = {
         (table.schema, table.name): table
         for table in tables
-        if table.name in named and any(secrets.include(table.name, column) for column in table.columns)
+        if table.secret_rows or any(secrets.include(table.name, column) for column in table.columns)
     }
     stand_ins = ", ".join(_stand_in(table, secrets) for table in hidden.values())
-    pairs = "FROM json_each_text(row_to_json(answer.*))"
+    pairs = f"FROM json_each_text(row_to_json(answer.*)) LIMIT {MOST_COLUMNS + 1}"
     return (
         f"{f'WITH {stand_ins} ' if stand_ins else ''}"
         f"SELECT ARRAY(SELECT key {pairs}), ARRAY(SELECT left(value, {CELL_CHARS}) {pairs}) "
@@ -82,17 +100,21 @@ def _redirected(tokens: Sequence[str], hidden: Mapping[tuple[str, str], Table]) 
         table = hidden.get((_name(first), _name(second))) if dot == "." else None
         if (depth := depth + (first == "(") - (first == ")")) < 0:
             raise AdapterError("invalid", "The query closes a bracket that it did not open.")
-        yield _quoted(table.label) if table else first
+        yield quoted(table.label) if table else first
         position += 3 if table else 1
 
 
 def _stand_in(table: Table, secrets: SecretColumns) -> str:
-    columns = ", ".join(
-        f"'{MASK}'::text AS {_quoted(each)}" if secrets.include(table.name, each) else _quoted(each)
-        for each in table.columns
-    )
-    source = f"{_quoted(table.schema)}.{_quoted(table.name)}"
-    return f"{_quoted(table.label)} AS NOT MATERIALIZED (SELECT {columns} FROM {source})"
+    columns = ", ".join(f"{_masked(table, each, secrets)} AS {quoted(each)}" for each in table.columns)
+    return f"{quoted(table.label)} AS NOT MATERIALIZED (SELECT {columns} FROM {table.source})"
+
+
+def _masked(table: Table, column: str, secrets: SecretColumns) -> str:
+    if secrets.include(table.name, column):
+        return f"'{MASK}'::text"
+    if table.secret_rows and holds_values(column):
+        return f"CASE WHEN {table.secret_rows} THEN '{MASK}' ELSE {quoted(column)}::text END"
+    return quoted(column)
 
 
 def _name(token: str) -> str:
@@ -100,7 +122,3 @@ def _name(token: str) -> str:
     if token.startswith('"'):
         return token[1:-1].replace('""', '"')
     return "" if token.startswith("'") else token.encode().lower().decode()
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
