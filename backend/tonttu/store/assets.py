@@ -16,9 +16,13 @@ from tonttu.core.errors import Problem
 from tonttu.core.tool import LOCAL_HOST
 from tonttu.store.audit import AuditLog
 from tonttu.store.database import Database, Parameters
+from tonttu.store.room import check_room
 
 AUDITED_AS = "review"
 KEPT_VANISHED = 500
+# None is forgotten, since a server is trusted more when it is first seen.
+MOST_ATTACHED = 1000
+_FULL = f"mcp.json has had {MOST_ATTACHED:,} names for servers: give this one a name that was used before."
 
 
 class Standing(NamedTuple):
@@ -131,6 +135,7 @@ class Assets:
 
     async def attach(self, db: aiosqlite.Connection, server: str, attachment: Attachment) -> None:
         await db.execute("INSERT OR IGNORE INTO attached_servers VALUES (?, ?, ?)", (server, *attachment))
+        await check_room(db, "attached_servers", MOST_ATTACHED, _FULL)
 
     async def doubted_at(self, db: aiosqlite.Connection, place: str) -> set[str]:
         """The tools, as their server names them, that are not approved under some entry for this place."""

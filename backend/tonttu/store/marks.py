@@ -4,8 +4,12 @@ from typing import ClassVar
 
 from tonttu.core.tool import LOCAL_HOST, Json
 from tonttu.store.database import Database
+from tonttu.store.room import check_room
 from tonttu_adapter.changes.schema import PROTECTED_META
 from tonttu_adapter.schema import PRIVATE_META
+
+MOST_MARKS = 1000
+_FULL = f"There can be {MOST_MARKS:,} such marks: take one back first, by sending its name and “off”."
 
 
 class _Marks:
@@ -24,7 +28,9 @@ class _Marks:
         return [name for (name,) in await self._database.rows(f"SELECT name FROM {self._table}")]
 
     async def add(self, name: str) -> None:
-        await self._database.write(f"INSERT OR IGNORE INTO {self._table} VALUES (?, ?)", (self._host, name))
+        async with self._database.transaction() as db:
+            await db.execute(f"INSERT OR IGNORE INTO {self._table} VALUES (?, ?)", (self._host, name))
+            await check_room(db, self._table, MOST_MARKS, _FULL)
 
     async def remove(self, name: str) -> bool:
         """False if it had no mark."""

@@ -23,6 +23,7 @@ CAPPED = {
     "alert_rules": "features.watch.rules:MOST_RULES",
     "api_keys": "features.access.keys:MOST_KEYS",
     "assets": "store.assets:KEPT_VANISHED",
+    "attached_servers": "store.assets:MOST_ATTACHED",
     "audit": "store.audit_pruning:KEPT_ROWS",
     "checks": "features.checks.register:MOST_CHECKS",
     "exchanges": "store.leftovers:KEPT_EXCHANGES",
@@ -30,15 +31,23 @@ CAPPED = {
     "history_shares": "store.leftovers:KEPT_SHARES",
     "hosts": "features.hosts.command:MOST_HOSTS",
     "incidents": "features.watch.ledger:KEPT_CLOSED",
+    "knowledge_bases": "features.knowledge.catalogue:MOST_BASES",
     "knowledge_chunks": "features.knowledge.catalogue:MAX_CHUNKS",
     "knowledge_documents": "features.knowledge.catalogue:MAX_DOCUMENTS",
     "model_usage": "store.models:KEPT_REQUESTS",
     "notes": "features.notes.book:MOST_NOTES",
+    "private_logs": "store.marks:MOST_MARKS",
+    "protected": "store.marks:MOST_MARKS",
     "risk_phrases": "features.inbox.tuning:MOST_ADDED",
     "scans": "features.scan.history:KEPT_SUBJECTS",
     "schedules": "features.schedules.book:MOST_SCHEDULES",
     "shared_services": "features.inbox.sharing:MOST_SHARES",
+    "standing_rules": "features.actions.rules.book:MOST_RULES",
+    "telegram_addresses": "channels.telegram.resolver:KEPT_HOSTS",
     "telegram_buttons": "channels.telegram.buttons:KEPT_BUTTONS",
+    "telegram_groups": "channels.telegram.groups:MOST_GROUPS",
+    "telegram_owners": "channels.telegram.pairing:MOST_OWNERS",
+    "voice_modes": "features.voice.modes:MOST_CHATS",
     "watched_containers": "features.watch.containers.roster:MOST_GONE",
     "web_logins": "features.access.logins:KEPT_LOGINS",
     "widget_origins": "features.widget.origins:MOST_ORIGINS",
@@ -55,11 +64,6 @@ FOLLOWING = {
     "identities": "hosts",
     "watch_cursors": "hosts",
 }
-# A row is an owner's standing word, such as "keep this private", which only they may take back.
-BY_THE_OWNER = {
-    *("attached_servers", "knowledge_bases", "private_logs", "protected", "standing_rules"),
-    *("telegram_addresses", "telegram_groups", "telegram_owners", "voice_modes"),
-}
 # A row for each file of the release, and for each piece of work that is not yet done.
 OF_THE_PROGRAM = {"migrations", "jobs"}
 
@@ -71,7 +75,7 @@ async def test_every_table_has_a_bound(start_app):
         one_row = {
             name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE sql LIKE '%(id = 1)%'")
         }
-    bounded = {*AGED, *CAPPED, *SWEPT_ON_WRITE, *FOLLOWING, *BY_THE_OWNER, *OF_THE_PROGRAM, *one_row}
+    bounded = {*AGED, *CAPPED, *SWEPT_ON_WRITE, *FOLLOWING, *OF_THE_PROGRAM, *one_row}
     assert present == bounded
     assert set(FOLLOWING.values()) <= CAPPED.keys()
     assert all(pkgutil.resolve_name(f"tonttu.{cap}") > 0 for cap in CAPPED.values())

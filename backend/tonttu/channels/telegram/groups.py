@@ -1,8 +1,11 @@
 """The groups in which an owner has switched Tonttu on."""
 
+from tonttu.core.errors import Problem
 from tonttu.core.reply import Reply
 from tonttu.store.database import Database
+from tonttu.store.room import check_room
 
+MOST_GROUPS = 200
 GROUP_COMMAND = "group"
 GROUP_SUMMARY = "Switch me on or off in this group"
 SWITCHED_ON = (
@@ -14,6 +17,7 @@ SWITCHED_OFF = (
 )
 # With Group Privacy, which is the default, a bot that has not yet spoken hears only commands that name it.
 NOT_A_GROUP = "Add me to a group, and send `/group@{username} on` there."
+_FULL = f"I can be on in {MOST_GROUPS} groups: send /group off in one of them first."
 
 
 async def is_enabled(database: Database, chat_id: int) -> bool:
@@ -23,7 +27,12 @@ async def is_enabled(database: Database, chat_id: int) -> bool:
 async def switch_group(database: Database, chat_id: int, setting: str) -> Reply:
     match setting.lower():
         case "on":
-            await database.write("INSERT OR IGNORE INTO telegram_groups VALUES (?)", (chat_id,))
+            try:
+                async with database.transaction() as db:
+                    await db.execute("INSERT OR IGNORE INTO telegram_groups VALUES (?)", (chat_id,))
+                    await check_room(db, "telegram_groups", MOST_GROUPS, _FULL)
+            except Problem as problem:
+                return Reply.failure(str(problem))
         case "off":
             await database.write("DELETE FROM telegram_groups WHERE chat_id = ?", (chat_id,))
     return Reply.of(SWITCHED_ON if await is_enabled(database, chat_id) else SWITCHED_OFF)

@@ -4,10 +4,12 @@ import time
 
 from tonttu.core.codes import hashed, new_secret
 from tonttu.core.errors import Problem
+from tonttu.core.install import shell_command
 from tonttu.settings import Settings
 from tonttu.store.database import Database
 
 CODE_MINUTES = 60
+MOST_OWNERS = 50
 PRIVACY_NOTICE = (
     "Questions and replies, log lines included, cross Telegram's servers and are not end-to-end encrypted. "
     "Secrets are masked first. To keep a container's logs out of every chat, send /private NAME."
@@ -19,6 +21,13 @@ async def issue_code(database: Database) -> str:
     now = time.time()
     async with database.transaction() as db:
         await db.execute("DELETE FROM telegram_pairing_codes WHERE expires_at <= ?", (now,))
+        # Each code holds a place, so that none is refused once it has been handed out.
+        [(taken,)] = await db.execute_fetchall(
+            "SELECT (SELECT count(*) FROM telegram_owners) + (SELECT count(*) FROM telegram_pairing_codes)"
+        )
+        if taken >= MOST_OWNERS:
+            cure = f"use a link that you have, wait an hour, or run {shell_command('pair --remove ID')}"
+            raise Problem(f"There is room for {MOST_OWNERS} paired owners and unused links: {cure}.")
         await db.execute(
             "INSERT INTO telegram_pairing_codes VALUES (?, ?)", (hashed(code), now + CODE_MINUTES * 60)
         )

@@ -12,6 +12,7 @@ from tonttu.store.database import Database
 
 # A dead name server often gives no answer at all, and the system waits long for one.
 PATIENCE_SECONDS = 2
+KEPT_HOSTS = 10
 
 _ADDRESSES = TypeAdapter(list[tuple[str, int]])
 
@@ -37,11 +38,18 @@ class RememberingResolver(AbstractResolver):
             return [_result(host, port, address, kind) for address, kind in remembered]
         if (addresses := sorted({(each["host"], int(each["family"])) for each in found})) != remembered:
             with suppress(Problem):  # A full disk must not keep the alert about it from going out.
-                await self._database.write(
-                    "REPLACE INTO telegram_addresses VALUES (?, ?)",
-                    (host, _ADDRESSES.dump_json(addresses).decode()),
-                )
+                await self._remember(host, _ADDRESSES.dump_json(addresses).decode())
         return found
+
+    async def _remember(self, host: str, addresses: str) -> None:
+        """Only one host is in use at a time. The others are from earlier settings."""
+        async with self._database.transaction() as db:
+            await db.execute("REPLACE INTO telegram_addresses VALUES (?, ?)", (host, addresses))
+            await db.execute(
+                "DELETE FROM telegram_addresses WHERE host IN "
+                "(SELECT host FROM telegram_addresses ORDER BY host != ? LIMIT -1 OFFSET ?)",
+                (host, KEPT_HOSTS),
+            )
 
     async def close(self) -> None:
         await self._resolver.close()

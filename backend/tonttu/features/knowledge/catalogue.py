@@ -13,9 +13,11 @@ from tonttu.core.errors import Problem
 from tonttu.features.knowledge.chunking import Chunk
 from tonttu.features.knowledge.records import Base, Document, Passage, Sharing
 from tonttu.store.database import Database
+from tonttu.store.room import check_room
 
 MAX_CHUNKS = 200_000
 MAX_DOCUMENTS = 20_000
+MOST_BASES = 200
 
 _CHUNKS_OF_DOCUMENT = "(SELECT count(*) FROM knowledge_chunks WHERE document = d.id)"
 
@@ -93,15 +95,14 @@ class Catalogue:
         return {path: Known(*state) for path, *state in rows}
 
     async def share(self, base: str, sharing: Sharing) -> None:
-        await self.database.write(
-            "INSERT INTO knowledge_bases VALUES (?, ?) ON CONFLICT DO UPDATE SET sharing = excluded.sharing",
-            (base, sharing),
-        )
+        async with self.database.transaction() as db:
+            await _add_base(db, base)
+            await db.execute("UPDATE knowledge_bases SET sharing = ? WHERE name = ?", (sharing, base))
 
     async def save(self, source: Source, editions: Sequence[Edition]) -> None:
         """All or nothing. A chunk that has not changed keeps its key, and so its vector."""
         async with self.database.transaction() as db:
-            await db.execute("INSERT OR IGNORE INTO knowledge_bases (name) VALUES (?)", (source.base,))
+            await _add_base(db, source.base)
             for path, state, chunks in editions:
                 [(document,)] = await db.execute_fetchall(
                     "INSERT INTO knowledge_documents (base, source, path, stamp, digest, trouble) "
@@ -129,6 +130,12 @@ class Catalogue:
 
     async def remove_base(self, base: str) -> None:
         await self.database.write("DELETE FROM knowledge_bases WHERE name = ?", (base,))
+
+
+async def _add_base(db: aiosqlite.Connection, name: str) -> None:
+    await db.execute("INSERT OR IGNORE INTO knowledge_bases (name) VALUES (?)", (name,))
+    refusal = f"There can be {MOST_BASES} knowledge bases: make room with /knowledge remove."
+    await check_room(db, "knowledge_bases WHERE name != 'workspace'", MOST_BASES, refusal)
 
 
 async def _replace_chunks(db: aiosqlite.Connection, document: int, name: str, new: dict[int, Chunk]) -> None:

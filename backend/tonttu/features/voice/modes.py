@@ -8,8 +8,11 @@ from tonttu.core.install import setting_cure
 from tonttu.core.reply import Button, Reply, Text
 from tonttu.core.turn import Turn
 from tonttu.services import Services
+from tonttu.store.room import check_room
 
 VOICE_OFF = f"Voice is off: {setting_cure('TONTTU_VOICE=on')}, and I will listen."
+MOST_CHATS = 1000
+_FULL = f"{MOST_CHATS:,} chats have a mode of their own: /voice reset puts them all back to auto."
 
 
 class Mode(StrEnum):
@@ -38,10 +41,18 @@ class Modes:
         if not self.services.settings.uses_voice:
             return Reply.of(VOICE_OFF)
         chat = turn.message.chat
-        if arguments:
+        if arguments.lower() == "reset":
+            await self.services.database.write("DELETE FROM voice_modes")
+        elif arguments:
             if not (wanted := _WORDS.get(arguments.lower())):
                 raise Problem("Write /voice auto, /voice always or /voice never.")
-            await self.services.database.write("REPLACE INTO voice_modes VALUES (?, ?)", (chat, wanted))
+            await self._set(chat, wanted)
         mode = await self.of(chat)
         others = [Button(each.title(), f"/voice {each}", in_place=True) for each in Mode if each is not mode]
         return Reply([Text(_TOLD[mode])], [others])
+
+    async def _set(self, chat: str, mode: Mode) -> None:
+        async with self.services.database.transaction() as db:
+            await db.execute("REPLACE INTO voice_modes VALUES (?, ?)", (chat, mode))
+            await db.execute("DELETE FROM voice_modes WHERE mode = ?", (Mode.AUTO,))
+            await check_room(db, "voice_modes", MOST_CHATS, _FULL)

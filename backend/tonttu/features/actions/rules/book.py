@@ -9,8 +9,11 @@ import aiosqlite
 from tonttu.core.place import qualified
 from tonttu.core.tool import LOCAL_HOST
 from tonttu.store.database import Database
+from tonttu.store.room import check_room
 
 DAY = timedelta(hours=24)
+MOST_RULES = 200
+_FULL = f"There can be {MOST_RULES} standing rules: send /rules, and revoke one first."
 
 
 class Trigger(StrEnum):
@@ -53,6 +56,7 @@ class RuleBook:
             "SET daily_cap = excluded.daily_cap, granted_by = excluded.granted_by RETURNING id",
             (rule.host, rule.container, rule.trigger, rule.daily_cap, by),
         )
+        await check_room(db, "standing_rules", MOST_RULES, _FULL)
         return int(number)
 
     async def revoke(self, rule: Rule) -> None:
