@@ -52,6 +52,8 @@ LEAKS = [
     ("the pw is §", "hunter2"),
     ("the password for my nas is §", "hunter2"),
     ("Generated password for user admin: §", "Zq-9se"),
+    ('could not translate host name "§@db" to address', "2024"),
+    ("getaddrinfo ENOTFOUND §@db", "mer!"),
     ("app:§@tcp(db:3306)/app", "letmein"),
     ("host=db user=app password=§ dbname=app", "postgres"),
     ("Server=db;User Id=sa;Password=§;Database=app", "a;b"),

@@ -59,7 +59,8 @@ def test_batches_ask_everything_once_and_spread_the_open_questions():
     assert sorted(map(name_of, asked)) == sorted(map(name_of, [*CASES, *STACK.questions]))
     for cases, questions in batches:
         assert len(cases) <= (1 if any(case.alone for case in cases) else BATCH)
-        assert len(cases) < BATCH or len(questions) > len(cases)
+        fair_share = len(cases) * len(STACK.questions) / len(CASES)
+        assert abs(len(questions) - len(cases) - fair_share) < 1
 
 
 def test_the_baseline_gets_the_same_sample_each_time():

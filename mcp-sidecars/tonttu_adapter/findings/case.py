@@ -32,6 +32,11 @@ class Case:
     def directory(self) -> Directory:
         return self.scene.directory
 
+    @property
+    def examined_neighbours(self) -> list[Evidence]:
+        seen = (self.scene.evidence.get(each.name) for each in self.directory.neighbours(self.container))
+        return list(filter(None, seen))
+
     @cached_property
     def phase(self) -> Phase:
         return phase_of(self.evidence)

@@ -9,6 +9,7 @@ from tonttu_adapter.findings import rules
 from tonttu_adapter.findings.case import Case
 from tonttu_adapter.findings.evidence import Scene
 from tonttu_adapter.findings.finding import Finding, docker
+from tonttu_adapter.findings.leads import with_settings
 from tonttu_adapter.findings.links import Link, is_proxy, is_traefik, links_of
 from tonttu_adapter.findings.phase import Phase
 from tonttu_adapter.findings.reading import vocabulary
@@ -76,6 +77,7 @@ class Inquiry:
             # Whatever a rule made of them, the decisive lines are shown.
             if finding:
                 context = case.context[:1] if finding.path else [*self._other_side(case), *case.context]
+                finding = finding if finding.path else with_settings(case, finding)
                 self._findings[name] = finding.with_evidence(*case.symptoms, *context)
         return self._findings[name]
 

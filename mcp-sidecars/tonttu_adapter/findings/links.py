@@ -163,8 +163,7 @@ def _has_changed_hands(case: Case, link: Link, configured: list[Link]) -> bool:
         return False
     if any(each.target and each.target.name == holder.name for each in configured):
         return False
-    nearby = (case.scene.evidence.get(each.name) for each in case.directory.neighbours(case.container))
-    seen = [each for each in nearby if each and each.last_change and each.last_change > began]
+    seen = [each for each in case.examined_neighbours if each.last_change and each.last_change > began]
     needed = {each.target.name for each in configured if each.target}
     has_left = any(e.name != holder.name and (e.container.finished_at or e.name in needed) for e in seen)
     return has_left and any(each.name == holder.name for each in seen)

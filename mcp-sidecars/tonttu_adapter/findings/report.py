@@ -9,6 +9,7 @@ from tonttu_adapter.findings.evidence import Scene
 from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.host import host_findings, nodes_down
 from tonttu_adapter.findings.inquiry import Inquiry
+from tonttu_adapter.findings.links import links_of
 from tonttu_adapter.findings.phase import Phase, state_in_words
 from tonttu_adapter.findings.proxies import trouble_in_front
 from tonttu_adapter.findings.quoting import excerpt, quoted
@@ -19,6 +20,7 @@ from tonttu_adapter.schema import ContainerSummary
 
 _MOST_EVIDENCE = 12
 _MOST_FROM_ONE = 8
+_ONE_APP = 4
 _WORST_FIRST = list(Verdict)
 
 
@@ -29,6 +31,25 @@ def report_on(scene: Scene, asked: Sequence[ContainerSummary]) -> Report:
     if len(diagnoses) > 1:
         diagnoses = _by_root_cause(inquiry, diagnoses)
     return Report(diagnoses=diagnoses, checked=len(asked), unreadable=scene.unreadable)
+
+
+def report_around(scene: Scene, asked: Sequence[ContainerSummary]) -> Report:
+    """The same, but where those are well, with whatever runs badly right beside them."""
+    report = report_on(scene, asked)
+    if any(each.verdict.is_problem for each in report.diagnoses):
+        return report
+    inquiry = Inquiry(scene)
+    beside = {each.name: each for one in asked for each in _close_to(inquiry, one)}
+    ailing = [each for each in beside.values() if _diagnose(inquiry, each).verdict is Verdict.DEGRADED]
+    return report_on(scene, [*asked, *ailing]) if ailing else report
+
+
+def _close_to(inquiry: Inquiry, container: ContainerSummary) -> list[ContainerSummary]:
+    """What it calls, and the rest of its project if that is one app rather than a collection."""
+    case = inquiry.cases.get(container.name)
+    called = [link.target for link in links_of(case) if link.target] if case else []
+    project = inquiry.scene.directory.rest_of_project(container)
+    return called + (project if len(project) < _ONE_APP else [])
 
 
 def report_on_all(scene: Scene) -> Report:

@@ -8,7 +8,7 @@ from tonttu_adapter.docker.addresses import find_by_name_or_address
 from tonttu_adapter.docker.text import presentable
 from tonttu_adapter.findings.gather import gather
 from tonttu_adapter.findings.quoting import quoted
-from tonttu_adapter.findings.report import report_on, report_on_all
+from tonttu_adapter.findings.report import report_around, report_on_all
 from tonttu_adapter.findings.schema import Confidence, Diagnosis, Report
 from tonttu_adapter.findings.system import system_report
 from tonttu_adapter.redaction import Redactor
@@ -23,7 +23,7 @@ _MOST_UNEASY = 2
 async def diagnose(context: Context, name: str) -> Result:
     asked = await _named(context, name)
     if asked:
-        report = await asyncio.to_thread(report_on, await gather(context, asked), asked)
+        report = await asyncio.to_thread(report_around, await gather(context, asked), asked)
     else:
         report = await _on_everything(context)
     redact_report(report, await context.redactor())

@@ -46,6 +46,12 @@ _RULES = (
         r"(?<![^\s=\"'])(?!(?:mailto|sips?):)[\w.-]{1,64}+:(?P<secret>[^\s/@:\"']{1,128}+)@"
         r"(?!sha256:)[\w.-]{1,128}+(?::\d{1,5}\b|/\w)",
     ),
+    # A client that cuts such a password at its first "@" reports the rest as part of the host name.
+    Rule(
+        ("@",),
+        r"(?i)(?:host ?name|ENOTFOUND|EAI_AGAIN|lookup|server on|resolve host:?) [\"']?"
+        r"(?P<secret>[^\s\"']{1,128})@[\w.-]",
+    ),
     Rule(("jdbc:oracle",), r"jdbc:oracle:\w++:\w++/(?P<secret>[^\s@]++)@"),
     # Subsonic's clients send the password with every request.
     Rule(("/rest/",), r"/rest/[\w.]++\?(?:[^\s&]{0,200}+&){0,12}?[pt]=(?P<secret>[^\s&\"']++)"),

@@ -160,7 +160,7 @@ Error: adapting config using caddyfile: /etc/caddy/Caddyfile:4: unrecognized dir
 2026-03-01 11:00:00 0 [ERROR] Plugin 'InnoDB' registration as a STORAGE ENGINE failed.
 2026-03-01 11:00:00 0 [ERROR] Unknown/unsupported storage engine: InnoDB
 2026-03-01 11:00:00 0 [ERROR] Aborting""",
-        "crashed",
+        "lock_held",
         ["ibdata1"],
     ),
     "postgres version": (
@@ -268,7 +268,7 @@ ModuleNotFoundError: No module named 'magic'
     "banner": (f"{ROUTINE}\n*********\n* Your trial ended *\n*********", "crashed", ["trial"]),
     "usage": (
         "flag provided but not defined: -keep\nUsage of app:\n  -dir string\n\tmust exist",
-        "crashed",
+        "unknown_option",
         ["-keep"],
     ),
     "retries, then a bare end": (
@@ -300,7 +300,7 @@ ModuleNotFoundError: No module named 'magic'
     "a fatal line that points elsewhere": (
         """2026-03-01 11:00:00.1 UTC [1] LOG:  invalid value for parameter "max_connections": "lots"
 2026-03-01 11:00:00.1 UTC [1] FATAL:  configuration file "/data/postgresql.conf" contains errors""",
-        "crashed",
+        "bad_configuration",
         ["max_connections"],
     ),
     "elasticsearch": (

@@ -5,7 +5,7 @@ import pytest
 from tests.adapter.findings.staging import ago, card, diagnose, log_lines, repeat, running, scene_of
 from tonttu.core.reply import Heading, Text
 from tonttu.features.diagnosis.card import report_card
-from tonttu_adapter.findings.report import report_on
+from tonttu_adapter.findings.report import report_around, report_on
 
 
 def access(request, status):
@@ -43,6 +43,27 @@ FAULTS = {
         repeat(4, "WARN You can't write against a read only replica.", CHATTER),
         "database_read_only",
     ),
+    "the same exception": (
+        repeat(2, "ERROR export failed\nSystem.FormatException: odd\n   at Shop.Export()", "INFO saved"),
+        "errors",
+    ),
+    "the same file, amid other work": (
+        repeat(3, "ERROR cannot run /opt/tool: No such file or directory", "INFO saved"),
+        "missing_file",
+    ),
+    "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
+    "no name resolves": (
+        repeat(
+            3, *(f"WARN feed https://{site}.org: EAI_AGAIN" for site in ("one", "two")), "INFO round done"
+        ),
+        "dns_failure",
+    ),
+    "a burst, then its access lines": (
+        repeat(3, nginx_error('"/srv/a" is forbidden (13: Permission denied)', "GET /a"))
+        + "\n"
+        + repeat(9, access("GET /a", 403)),
+        "permission_denied",
+    ),
     "one page always": (repeat(4, TIMED_OUT, PAGES), "errors"),
     "empty web root": (
         repeat(4, nginx_error('directory index of "/srv/" is forbidden', "GET /"), access("GET /", 403)),
@@ -62,6 +83,9 @@ NO_FAULTS = {
     ),
     "other work gets done": repeat(4, "ERROR widget failed: no clock", "INFO cleanup finished", CHATTER),
     "nothing to do": repeat(4, "INFO Skipping this run: address has not changed", CHATTER),
+    "one name fails": repeat(3, "WARN feed https://one.org: EAI_AGAIN", "INFO round done"),
+    "a tool is missed once": f"sh: 2: tput: not found\nINFO ready\n{PAGES}",
+    "one file after another": repeat(4, "ERROR open /media/#N.mkv: No such file or directory", "INFO saved"),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),
@@ -136,6 +160,19 @@ def test_a_doubtful_line_is_named_without_an_alarm():
 def test_a_refused_login_is_a_fault_of_the_container_that_it_comes_from(address, kind):
     broker = running("mqtt", repeat(5, TAKEN_OVER[0], "Client <unknown> disconnected, not authorised."))
     assert diagnose(running("app", env={"MQTT_HOST": "mqtt"}, on={"net": address}), broker).kind == kind
+
+
+@pytest.mark.parametrize(("client", "kind"), [("app", "login_refused"), ("porch", "none")])
+def test_a_denial_that_names_the_container_is_its_fault(client, kind):
+    broker = running("mqtt", repeat(5, f"Denied PUBLISH from {client} (d0, q0, 'hall')"))
+    assert diagnose(running("app", env={"MQTT_HOST": "mqtt"}), broker).kind == kind
+
+
+@pytest.mark.parametrize(("others", "shown"), [(0, ["worker", "web"]), (5, ["web"])])
+def test_a_healthy_container_brings_the_ailing_part_of_its_app(others, shown):
+    web, worker = running("web", project="shop"), running("worker", FAULTS["own call"][0], project="shop")
+    scene = scene_of(web, worker, *(running(f"other{n}", project="shop") for n in range(others)))
+    assert [each.container for each in report_around(scene, [web.container]).diagnoses] == shown
 
 
 @pytest.mark.parametrize(("seconds", "kind"), [(1, "redirect_loop"), (200, "none")])

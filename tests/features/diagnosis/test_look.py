@@ -118,6 +118,11 @@ async def test_other_questions_get_their_own_answers(app):
     assert (await app.ask("hello")).text == "All is well.\nNo tools used · scripted"
 
 
+async def test_why_it_takes_so_much_gets_its_fault_or_else_the_figures(app):
+    assert FATAL in (await app.ask("why does jellyfin take so much disk?")).text
+    assert "900 MiB" in (await app.ask("why does shop-db-1 take so much memory?")).text
+
+
 async def test_docker_that_is_down_is_not_taken_for_good_health(app, fake_docker):
     fake_docker.down = True
     seen = await app.ask("anything wrong?")

@@ -127,11 +127,22 @@ class HomelabLook:
             return await _shown(turn, "inspect_container" if is_one else "list_containers", name=name)
         if name and wish is Wish.CONTAINERS:
             return await _shown(turn, "list_containers", name=name)
-        if name and wish in (Wish.MEMORY, Wish.CPU) and "," not in name:
-            return await _shown(turn, "container_stats", name=name)
         if wish in _COMMANDS:
-            return await self._run(turn, _COMMANDS[wish])
+            return await self._trouble_behind(turn, name) or await self._figures(turn, wish, name)
         return await _shown(turn, _LISTINGS[wish])
+
+    async def _trouble_behind(self, turn: Turn, name: str) -> Reply | None:
+        """One who asks why a container eats memory or disk is best answered by its fault, if it has one."""
+        if not name or Meaning.WHY not in meanings_in(read_words(turn.message.text)):
+            return None
+        report = await diagnose(turn, name)
+        is_troubled = any(each.verdict.is_problem for each in report.diagnoses)
+        return await linked_card(self.services, turn, report) if is_troubled else None
+
+    async def _figures(self, turn: Turn, wish: Wish, name: str) -> Reply:
+        if name and wish is not Wish.DISK and "," not in name:
+            return await _shown(turn, "container_stats", name=name)
+        return await self._run(turn, _COMMANDS[wish])
 
     async def _card_if_worth_showing(self, turn: Turn, name: str) -> Reply | None:
         report = await diagnose(turn, name)

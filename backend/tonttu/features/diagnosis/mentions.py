@@ -62,8 +62,32 @@ def _scan(words: Sequence[Word], lookup: Callable[[Sequence[Word]], Containers])
         else:
             other_words.append(words[place])
             place += 1
+    groups = _without_strays(groups, words)
     named = _combined(list(groups.values()), max(groups) - min(groups) <= _CLOSE_WORDS) if groups else []
     return Mentions(named, other_words, words_beside)
+
+
+def _without_strays(groups: dict[int, Containers], words: Sequence[Word]) -> dict[int, Containers]:
+    """In "immich says that its worker has died", the worker of another project is not meant."""
+    proper = {
+        place: group
+        for place, group in groups.items()
+        if any(_is_proper_name(words[place].text, container) for container in group)
+    }
+    families = {_family(container) for group in proper.values() for container in group}
+    return {
+        place: group
+        for place, group in groups.items()
+        if not proper
+        or any(abs(place - other) <= _CLOSE_WORDS for other in proper)
+        or families.intersection(map(_family, group))
+    }
+
+
+def _is_proper_name(word: str, container: ContainerSummary) -> bool:
+    """As against a service's name, which often tells only its role."""
+    is_role = word == (container.service or "").lower() and word not in image_name(container).lower()
+    return not is_role or word in (container.name.lower(), container.project)
 
 
 def narrowed(containers: Containers, words: Sequence[Word], inventory: Containers) -> Containers:

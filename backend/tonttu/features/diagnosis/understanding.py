@@ -99,7 +99,7 @@ def _wish(words: Sequence[Word], named: bool) -> Wish:
     if reviews and not _tells_of_trouble(words):
         return reviews[0]
     # "I changed its port and now look" tells of trouble, while "which port?" and "its port" ask for a fact.
-    asks_for_fact = bool(meant & {Meaning.ASKS, Meaning.SHOW}) or len(words) <= _TERSE_WORDS or not named
+    asks_for_fact = _asks_about_topic(words) or len(words) <= _TERSE_WORDS or not named
     is_denied = Meaning.NEGATION in meant and (named or bool(meant & _STATES))
     complains = Meaning.FAILURE in meant or is_denied
     if Meaning.WHY not in meant and (_asks_to_see(words) or (asks_for_fact and not complains)):
@@ -124,12 +124,21 @@ def _tells_of_trouble(words: Sequence[Word]) -> bool:
     return is_denied or any(word.meanings & _TROUBLE for word in words if not word.meanings & _REVIEWS.keys())
 
 
+def _asks_about_topic(words: Sequence[Word]) -> bool:
+    """In "its disk keeps filling, what is going on?", the question is not about the disk."""
+    if len(words) <= _FOLLOW_UP_WORDS:
+        return bool(meanings_in(words) & {Meaning.ASKS, Meaning.SHOW})
+    opening = list(takewhile(lambda word: not word.meanings & {Meaning.LOGS, *_TOPICS}, words))
+    return Meaning.ASKS in meanings_in(opening) or _asks_to_see(words)
+
+
 def _asks_to_see(words: Sequence[Word]) -> bool:
-    """As against "I see errors", which tells what the owner has seen already."""
-    return any(
-        Meaning.SHOW in word.meanings and not (place == 1 and words[0].text in ("i", "we"))
-        for place, word in enumerate(words)
-    )
+    """As against "I see errors" and "the widgets show errors", which tell what has been seen already."""
+    opening = list(takewhile(lambda word: Meaning.SHOW not in word.meanings, words))
+    if len(opening) == len(words):
+        return False
+    has_subject = any(map(_is_strange, opening)) or [word.text for word in opening] in (["i"], ["we"])
+    return not has_subject or Meaning.ASKS in meanings_in(opening)
 
 
 def _wish_without_topic(words: Sequence[Word], named: bool) -> Wish:

@@ -16,7 +16,7 @@ _CONTINUES = re.compile(
 )
 _EXCEPTION = re.compile(r"(?:\w+\.)+\w*(?:Exception|Error)\b")
 _RULER = re.compile(r"[-=*#_~+|/\\ \u2500-\u259f]{4,}")
-_DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
+_DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  |^LINE \d+: |^\w+: (?:detail|hint): ")
 _PYTHON_TRACE = "Traceback (most recent call last)"
 _PYTHON_FRAME = re.compile(r'File "[^"]+", line \d+')
 _FRAME = re.compile(r"\s*(?:at \S|#\d+ |from \S+:\d+|\S+\.(?:go|rs):\d+|\d+: \S+::)")

@@ -32,7 +32,7 @@ _LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.
 _LEVEL_WORD = "|".join(word for word in _LEVELS if len(word) > 1)
 # A level is in capitals, in brackets, or opens the line; a lower-case "error" mid-sentence is only a word.
 _STATED_LEVEL = re.compile(
-    rf"(?<![\w/=-])({_LEVEL_WORD.upper()})(?![\w/=-])"
+    rf"(?<![\w/=-])({_LEVEL_WORD.upper()})(?![\w=-]|/(?![A-Z][a-z]))"
     rf"|(?i:[\[<|(] ?(?:\w+:)?({_LEVEL_WORD}) *[\]>|)]|^(?:php )?({_LEVEL_WORD})(?: error)?[:!])"
     r"|^([IWEF])\d{4} |\[([DIWEF])\]"
 )

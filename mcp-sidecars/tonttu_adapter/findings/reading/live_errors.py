@@ -85,6 +85,7 @@ def _gravity(pattern: Pattern) -> tuple[bool, ...]:
     return (
         pattern.says(vocabulary.SYSTEM_FAULT),
         not pattern.is_minor,
+        pattern.is_failure,
         is_loud or not pattern.http_status,
         repeats and _is_error(pattern) and pattern.says(vocabulary.REFUSAL),
         is_loud,
@@ -137,7 +138,7 @@ def is_ongoing(pattern: Pattern, log: Digest, now: datetime) -> bool:
     silence = now - pattern.last_seen
     if silence > max(FRESH_FOR, 3 * pattern.usual_time):
         return False
-    later = [p for p in log.after(pattern) if not p.is_failure]
+    later = [p for p in log.after(pattern) if not (p.is_failure or (p.http_status or 0) >= 400)]
     has_moved_on = any(p.positions[0] > pattern.last and not p.says(vocabulary.WAITING) for p in later)
     if has_moved_on and pattern.says(vocabulary.WAITING) and silence > pattern.span:
         return False

@@ -141,7 +141,7 @@ class Pattern:
     @cached_property
     def is_minor(self) -> bool:
         """It is about a trimming, or about one outside source among many."""
-        graver = (vocabulary.SYSTEM_FAULT, vocabulary.REFUSAL, vocabulary.NEXT_DOOR)
+        graver = (vocabulary.SYSTEM_FAULT, vocabulary.REFUSAL, vocabulary.NEXT_DOOR, vocabulary.NO_RESOLVER)
         return self.says(vocabulary.MINOR) and not any(map(self.says, graver))
 
     @property

@@ -21,10 +21,27 @@ _NO_SUBJECT = frozenset(("info", "warn", "erro", "debu", "noti", "with", "from",
 
 def never_overcome(log: Digest, now: datetime) -> list[Pattern]:
     """Its own complaints that still come, with no success of the same work in between."""
+    return [p for p in _standing(_repeated(complaints(log), now), log, now) if keeps_coming(p, now)]
+
+
+def unanswered(log: Digest, now: datetime) -> list[Pattern]:
+    """Errors of work that is seldom asked for: said again word for word, or the last thing to happen."""
+    errors = [p for p in complaints(log) if p.level >= Level.ERROR and not p.says(vocabulary.WAITING)]
+    last_good = max(log.last_success, log.last_all_clear)
+    told = [p for p in errors if p.last > last_good or (p.is_verbatim and p.span > ONE_BURST)]
+    return _standing(told[:_MOST_JUDGED], log, now)
+
+
+def still_coming(log: Digest, now: datetime) -> list[Pattern]:
+    """Its own complaints that come round after round, whatever it makes of them."""
+    return [p for p in _repeated(complaints(log), now) if keeps_coming(p, now)]
+
+
+def _standing(patterns: list[Pattern], log: Digest, now: datetime) -> list[Pattern]:
     return [
         p
-        for p in _repeated(complaints(log), now)
-        if keeps_coming(p, now) and _still_holds(p, log, now)
+        for p in patterns
+        if _still_holds(p, log, now)
         # Strangers' logins differ from one to the next, and the program's own do not.
         if p.is_verbatim or not p.says(vocabulary.CLIENT_FAULT)
         if not (p.says(vocabulary.MINOR) or _same_work_succeeds(p, log))
@@ -38,14 +55,15 @@ def failing_in_part(log: Digest, now: datetime, *, passes_health_check: bool) ->
         for p in never_overcome(log, now)
         if _loses_its_work(p) or (not passes_health_check and _is_all_that_comes_of_it(p, log))
     ]
+    broken = [p for p in unanswered(log, now) if _is_the_same_breakdown(p)]
     errors = _repeated([p for p in reversed(log.patterns) if p.level >= Level.ERROR], now)
     no_page = [p for p in errors if log.last_work < 0 and p.says(vocabulary.NO_FRONT_PAGE)]
-    unanswered = [
+    refused = [
         p
         for p in _repeated(complaints(log), now)
         if p.last > log.last_all_clear and (p.says(vocabulary.OWN_LIMIT) or _fails_one_request(p, log))
     ]
-    return [*lost, *no_page, *unanswered]
+    return list(dict.fromkeys([*lost, *broken, *no_page, *refused, *_resolving_nothing(log, now)]))
 
 
 def standing_out(log: Digest, now: datetime) -> list[Pattern]:
@@ -63,6 +81,19 @@ def _repeated(patterns: list[Pattern], now: datetime) -> list[Pattern]:
 def _loses_its_work(failure: Pattern) -> bool:
     is_turned_away = failure.says(vocabulary.OUTBOUND) and failure.says(vocabulary.REFUSAL)
     return is_turned_away or (failure.level >= Level.WARNING and failure.says(vocabulary.SKIPS_A_ROUND))
+
+
+def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:
+    """One site's name may fail now and then. Several names, round after round, mean that DNS is dead."""
+    failures = [p for p in still_coming(log, now) if p.says(vocabulary.NO_RESOLVER)]
+    return failures if len(failures) > 1 else []
+
+
+def _is_the_same_breakdown(error: Pattern) -> bool:
+    """An exception, or a call that fails, as against a line that is merely logged too loudly."""
+    is_definite = error.latest.is_trace or error.says(vocabulary.OUTBOUND) or error.says(vocabulary.NEXT_DOOR)
+    is_same = error.is_verbatim and error.span > ONE_BURST
+    return is_same and is_definite and not error.says(vocabulary.INTERNET)
 
 
 def _is_all_that_comes_of_it(failure: Pattern, log: Digest) -> bool:
@@ -91,7 +122,7 @@ def _still_holds(pattern: Pattern, log: Digest, now: datetime) -> bool:
 
 
 def _same_work_succeeds(failure: Pattern, log: Digest) -> bool:
-    successes = [p for p in log.patterns if p.last > failure.positions[-ROUTINE_FROM] and p.is_success]
+    successes = [p for p in log.patterns if p.last > failure.positions[-ROUTINE_FROM:][0] and p.is_success]
     is_far_off = failure.says(vocabulary.INTERNET) and not failure.says(vocabulary.REFUSAL)
     # Any success may be that of the retry, or of another site among many.
     if is_far_off or failure.says(vocabulary.WAITING):

@@ -30,7 +30,8 @@ FAILURE = _words(r"""
     timed out | timeout(?![=:_ ]+\d) | locked | deadlock\w* | stuck | stalled | read-?only
     segmentation fault | giving up | gave up | no permissions?
     already connected, closing | session taken over | (?:watch|instance) limit reached
-    (?-i:\w+(?:Error|Exception|_ERROR_\w+|_FAILED) | E(?:ACCES|PERM|NO[A-Z]+|CONN[A-Z]+))
+    (?-i:\w+(?:Error|Exception|_ERROR_\w+|_FAILED))
+    (?-i:E(?:ACCES|PERM|NO[A-Z]+|CONN[A-Z]+|ADDR[A-Z]+|AI_AGAIN|TIMEDOUT|HOSTUNREACH|ROFS|MFILE|BUSY))
 """)
 """Wording that says something went wrong."""
 
@@ -91,7 +92,10 @@ MINOR = _words(r"""
 """)
 """Things of which a few always fail."""
 
-INTERNET = any_of(r"\w\.(?:com|org|net|io|dev|tv|info)\b(?![.\w]*Exception)")
+INTERNET = any_of(r"""
+    \w\.(?:com|org|net|io|dev|tv|info)\b(?![.\w]*Exception)
+    (?<![\d.])(?!0\.|10\.|100\.|127\.|172\.(?:1[6-9]|2\d|3[01])\.|192\.168\.)(?:\d+\.){3}\d+:\d
+""")
 
 NEXT_DOOR = any_of(r"""
     (?<![\w.:])(?:[a-z][\w-]*|\d+\.\d+\.\d+\.\d+):\d{2,5}\b | (?:ENOTFOUND|EAI_AGAIN|lookup) [\w-]+(?![\w.-])
@@ -180,6 +184,9 @@ NETWORK_FAILURE = any_of(r"""
     not answer | not respond | no (?:answer|response|reply) from | is offline | connection was refused
 """)
 """Trouble in reaching something else."""
+
+NO_RESOLVER = any_of("temporary failure in name resolution | EAI_AGAIN | server misbehaving")
+"""The name server gives no answer at all, as against the answer that one name does not exist."""
 
 FAILED_CALL = any_of(
     r"\b(?:call|request|query) to ([\w-]++)\S*+ failed"

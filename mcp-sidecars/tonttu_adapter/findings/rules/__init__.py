@@ -8,15 +8,16 @@ from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.reading import recurring, vocabulary
 from tonttu_adapter.findings.reading.entries import without_frames
 from tonttu_adapter.findings.reading.formats import Level
-from tonttu_adapter.findings.rules import databases, limits, settings, start, storage, web
+from tonttu_adapter.findings.rules import databases, limits, locks, protocols, settings, start, storage, web
 from tonttu_adapter.findings.rules.text_rule import Clue, TextRule
 from tonttu_adapter.findings.schema import EvidenceLine
 
-_LOG_RULES = (*settings.RULES, *databases.RULES, *limits.RULES, *web.RULES, *storage.RULES)
+_AT_WORK = (*databases.RULES, *locks.RULES, *limits.RULES, *protocols.RULES, *web.RULES)
+_LOG_RULES = (*settings.RULES, *_AT_WORK, *storage.RULES)
 _LASTING_RULES = tuple(rule for rule in _LOG_RULES if rule.lasting)
 # A file that is missing or closed to it, round after round, is often one that the program can do without.
 _NEVER_PASSING = (storage.shared_memory_full, storage.across_mounts, storage.disk_full, storage.read_only)
-_RECURRING_RULES = (*databases.RULES, *limits.RULES, *web.RULES, *_NEVER_PASSING)
+_RECURRING_RULES = (*_AT_WORK, *_NEVER_PASSING)
 _LONGEST_MATCHED = 1000
 _MOST_ERRORS = 100
 
@@ -42,9 +43,18 @@ def lasting_fault(case: Case) -> Finding | None:
 
 
 def recurring_fault(case: Case) -> Finding | None:
-    """A known fault that keeps coming is one at any level, and whatever else goes well."""
-    patterns = recurring.never_overcome(case.evidence.log, case.evidence.now)
-    return next(filter(None, (_first_fit(_RECURRING_RULES, case, case.quote(p)) for p in patterns)), None)
+    """A known fault that stands is one, whatever else goes well."""
+    log, now = case.evidence.log, case.evidence.now
+    suspects = [
+        *((p, _RECURRING_RULES) for p in recurring.never_overcome(log, now)),
+        *(
+            (p, _LOG_RULES if p.count > 1 and p.is_verbatim else _RECURRING_RULES)
+            for p in recurring.unanswered(log, now)
+        ),
+        # A script goes on past a program that it cannot find, and then reports success.
+        *((p, (settings.missing_program,)) for p in recurring.still_coming(log, now)),
+    ]
+    return next(filter(None, (_first_fit(rules, case, case.quote(p)) for p, rules in suspects)), None)
 
 
 def _first_fit(rules: Sequence[TextRule], case: Case, symptom: EvidenceLine) -> Finding | None:

@@ -30,10 +30,28 @@ RULES = (
         step="Stop it and copy its data folder somewhere safe first; then restore the latest backup.",
     ),
     rule(
-        "database_locked",
-        r"database is locked|SQLITE_BUSY",
-        cause="The SQLite database of {name} is locked, by another process or by a network share.",
-        step="Make sure that only one program uses the file, and keep it on a local disk.",
+        "extension_missing",
+        r"""
+        extension \S+ is not available | could not open extension control file
+        must be loaded via shared_preload_libraries | could not access file "\$libdir/
+        """,
+        cause="The database server lacks an extension that {name} needs: {line}",
+        step="Use the database image that the app's documentation names, at the same major version.",
+    ),
+    rule(
+        "migration_failed",
+        r"""
+        dirty database version | migration\b.{0,60}\bfailed\b(?!.*connect) | failed (?:to \w+ )?migrations?\b
+        can't locate revision | migration table is already locked | migration checksum mismatch
+        """,
+        cause="A migration of the database of {name} has not gone through: {line}",
+        step="Take a backup. Then go back to the image that worked, or follow the app's upgrade notes.",
+    ),
+    rule(
+        "password_in_address",
+        r"(?:host ?name|ENOTFOUND|EAI_AGAIN|lookup|server on|resolve host:?) \W?\S+@[\w.-]+",
+        cause="An @ in the password breaks the connection URL of {name}: its end is taken for the host.",
+        step="Write the @ as %40 in that URL, then recreate the container.",
     ),
     rule(
         "connections_exhausted",
@@ -83,6 +101,12 @@ RULES = (
         """,
         cause="The access rules of the database keep {name} out: {line}",
         step="Grant that user or address access on the database server.",
+    ),
+    rule(
+        "access_denied",
+        r"running in protected mode",
+        cause="Redis is in protected mode, and takes no connection from {name} or any other container.",
+        step="Give Redis a password (requirepass), and put the same one in the app's settings.",
     ),
     rule(
         "cache_full",

@@ -87,9 +87,8 @@ def _calls_itself(case: Case, link: Link) -> Finding:
     step = NextStep(
         text="If the service runs in another container, use that one's name in place of localhost."
     )
-    for neighbour in case.directory.neighbours(case.container):
-        seen = case.scene.evidence.get(neighbour.name)
-        if seen and link.address.port in _ports_of(seen):
+    for seen in case.examined_neighbours:
+        if link.address.port in _ports_of(seen):
             return Finding(
                 "calls_localhost", f"{cause} That port is served by {seen.name}.", step, unreachable=seen.name
             )

@@ -6,6 +6,15 @@ _VARIABLE = r"\b(?-i:([A-Z][A-Z0-9]*_[A-Z0-9_]+))"
 _FILLER = r"(?:environment |env |variable |parameter |is |was )"
 _ABSENT = r"(?:not set|unset|required|missing|not defined|undefined|empty|must be set|unbound)"
 
+missing_program = rule(
+    "missing_program",
+    r'exec: "([^"]+)": (?:executable file not found|stat )|([^\s:]+): command not found'
+    r"|sh: (?:(?:line )?\d+: )?(?:exec: )?(?:line \d+: )?([^\s:]+): not found"
+    r"|\benv: (?:can't execute )?\W?([\w.-]+)\W?: no such file",
+    cause="{name} tries to run {detail}, which is not found in its image.",
+    step="Correct its command or entrypoint, or use an image that has that program.",
+)
+
 RULES = (
     rule(
         "wrong_architecture",
@@ -30,6 +39,35 @@ RULES = (
         lasting=True,
     ),
     rule(
+        "docker_socket",
+        r"connect to the Docker daemon | docker\.sock\b.*(?:no such file|permission denied)",
+        cause="{name} cannot use the Docker socket: {line}",
+        step="Check that the socket or a socket proxy is given to it, and that its user may open that.",
+    ),
+    rule(
+        "runtime_version",
+        r"""
+        GLIBC(?:XX)?_[\d.]+\W* not found | NODE_MODULE_VERSION | UnsupportedClassVersionError
+        """,
+        cause="A program in {name} was built for another version of its runtime: {line}",
+        step="Use the image that it was built for, or rebuild what is mounted in for this image.",
+    ),
+    rule(
+        "needs_terminal",
+        r"EOF when reading a line | (?:stdin|input device) is not a (?:tty|terminal) | inappropriate ioctl",
+        cause="{name} asks for interactive input, and has no terminal: {line}",
+        step="Answer once in a terminal (docker compose run), or give it the answer as a setting.",
+    ),
+    rule(
+        "wrong_key",
+        r"""
+        bad decrypt | mismatching encryption keys | fernet\.InvalidToken | cipher: message authentication
+        (?:unable|failed) to decrypt | could not (?:be )?decrypt | unable to authenticate data
+        """,
+        cause="{name} cannot decrypt its data, most likely as its encryption key has changed: {line}",
+        step="Give it the key that the data was written with. Keep the data as it is until then.",
+    ),
+    rule(
         "missing_setting",
         rf"""
         (?:KeyError|key not found): ['"]{_VARIABLE} | {_VARIABLE}\W{{0,3}}{_FILLER}*{_ABSENT}
@@ -38,14 +76,7 @@ RULES = (
         cause="{name} needs the setting {detail}, which is missing or empty.",
         step="Set that variable in its environment or .env file, then recreate the container.",
     ),
-    rule(
-        "missing_program",
-        r'exec: "([^"]+)": (?:executable file not found|stat )|([^\s:]+): command not found'
-        r"|sh: (?:(?:line )?\d+: )?(?:exec: )?(?:line \d+: )?([^\s:]+): not found"
-        r"|\benv: (?:can't execute )?\W?([\w.-]+)\W?: no such file",
-        cause="{name} tries to run {detail}, which is not found in its image.",
-        step="Correct its command or entrypoint, or use an image that has that program.",
-    ),
+    missing_program,
     rule(
         "missing_program",
         r"^exec (\S+): no such file or directory",
@@ -62,9 +93,25 @@ RULES = (
         step="Go back to the last image that worked, or rebuild it with that dependency.",
     ),
     rule(
+        "unknown_option",
+        r"""
+        (?:unknown|unrecogni[sz]ed|invalid|illegal|no such) (?:flag|option|argument)s?\b.{0,12}\W--?[a-z]
+        flag provided but not defined
+        """,
+        cause="{name} is started with an option that its program does not know: {line}",
+        step="Correct its command. An update may have renamed the option or dropped it.",
+    ),
+    rule(
+        "time_zone",
+        r"(?:unknown|invalid|no) time ?zone | ZoneInfoNotFound | UnknownTimeZone",
+        cause="{name} does not know the time zone that it is given: {line}",
+        step="Set TZ to a name such as Europe/Helsinki, without quotes, and check that the image has tzdata.",
+    ),
+    rule(
         "bad_configuration",
         r"""
         (?:unknown|bad|unrecognized) (?:directive|configuration|keyword) | invalid config
+        fatal config file error | invalid value for parameter
         (?:error|failed|unable|cannot)\b.{0,12}\bpars\w+ .{0,40}(?:config|\.ya?ml|\.toml)
         yaml(?:: line|\.\w+\.\w+Error) | \[emerg\](?!.*host not found).* in /\S+:\d+
         """,

@@ -5,7 +5,7 @@ import shlex
 from tonttu_adapter.findings.finding import Finding, docker
 from tonttu_adapter.findings.host import full_disks
 from tonttu_adapter.findings.quoting import quoted
-from tonttu_adapter.findings.rules.text_rule import Clue, on, rule
+from tonttu_adapter.findings.rules.text_rule import Clue, mount_holding, on, rule
 from tonttu_adapter.findings.schema import Confidence, NextStep
 from tonttu_adapter.schema import Mount
 
@@ -95,7 +95,7 @@ def directory_for_file(clue: Clue) -> Finding:
 @on(
     r"""
     (?<![\w:/])/\w.*(?:no such file|ENOENT) | (?<![\w:/])/\w\S* (?:does not exist|is missing)
-    (?:no such file|ENOENT|(?:File|Directory)NotFound).*(?<![\w:/])/\w
+    (?:no such file|ENOENT|(?:File|Directory)NotFound|(?:path|directory) does not exist).*(?<![\w:/])/\w
     (?:file|folder|directory) (?:not found\W+/\w|\W?/\S+ (?:was )?not found)
     """
 )
@@ -107,11 +107,37 @@ def missing_file(clue: Clue) -> Finding:
         return Finding("missing_file", cause, step, Confidence.MEDIUM)
     cause = f"{clue.name} cannot find {clue.path}."
     if mount is None:
-        return Finding("missing_file", cause, step)
+        return _mounted_next_door(clue, clue.path) or Finding("missing_file", cause, step)
     advice = "Check that the disk or share is mounted on the host, and that the file is in it."
     return Finding(
         "missing_file", f"{cause} It should be on {_described(mount)}.", _look_at(mount, advice, "ls", "-la")
     )
+
+
+def _mounted_next_door(clue: Clue, path: str) -> Finding | None:
+    """Apps hand each other paths, which mean the same only if both mount the folder at the same place."""
+    own = {each.source: each for each in clue.case.container.mounts if each.type != "tmpfs"}
+    for neighbour in clue.case.examined_neighbours:
+        theirs = mount_holding(neighbour.container, path)
+        if theirs and (ours := own.get(theirs.source)):
+            cause = (
+                f"{clue.name} cannot find {path}, which does not exist there: {neighbour.name} has"
+                f" {theirs.source} at {theirs.destination}, but {clue.name} has it at {ours.destination}."
+            )
+            step = NextStep(text="Mount it at the same path in both, or set a path mapping in the app.")
+            return Finding("path_mismatch", cause, step)
+    return None
+
+
+@on(r"failed to map segment from shared object")
+def not_executable(clue: Clue) -> Finding:
+    mount = clue.mount
+    # Docker mounts a tmpfs noexec unless it is told otherwise.
+    is_noexec = mount and mount.type == "tmpfs" and "exec" not in mount.source.split(",")
+    place = f"{_described(mount)} is" if mount and is_noexec else "its file system is probably"
+    cause = f"{clue.name} cannot load the library {clue.path or 'that it unpacked'}: {place} mounted noexec."
+    step = NextStep(text="Add the option exec to that mount, or let the program unpack elsewhere.")
+    return Finding("not_executable", cause, step, Confidence.HIGH if is_noexec else Confidence.MEDIUM)
 
 
 # Its error is that of a full disk, so it must be tried first.
@@ -131,6 +157,7 @@ across_mounts = rule(
 RULES = (
     shared_memory_full,
     across_mounts,
+    not_executable,
     disk_full,
     read_only,
     rule(

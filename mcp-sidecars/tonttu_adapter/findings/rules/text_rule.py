@@ -10,7 +10,7 @@ from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.quoting import quoted
 from tonttu_adapter.findings.reading.vocabulary import any_of
 from tonttu_adapter.findings.schema import NextStep
-from tonttu_adapter.schema import Mount
+from tonttu_adapter.schema import ContainerDetails, Mount
 
 _PATH = re.compile(r"(?<![\w:/.<-])/[\w.@+-][\w./@+-]*(?<![.])")
 _NOT_THE_SUBJECT = re.compile(
@@ -49,8 +49,12 @@ class Clue:
         return mounts[0] if len(mounts) == 1 else None
 
     def _mount_of(self, path: str) -> Mount | None:
-        holders = [m for m in self.case.container.mounts if PurePosixPath(path).is_relative_to(m.destination)]
-        return max(holders, key=lambda mount: len(mount.destination), default=None)
+        return mount_holding(self.case.container, path)
+
+
+def mount_holding(container: ContainerDetails, path: str) -> Mount | None:
+    holders = [each for each in container.mounts if PurePosixPath(path).is_relative_to(each.destination)]
+    return max(holders, key=lambda mount: len(mount.destination), default=None)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from tonttu_adapter.findings.reading.patterns import Pattern
 from tonttu_adapter.findings.schema import Confidence, NextStep
 
 _IP_ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+")
+_CALLER = re.compile(r"(?i)\b(?:from|client|user)[ =:]+[\"']?([\w.-]+)")
+_DENIED = vocabulary.any_of(r"\b(?:denied|forbidden|not allowed)\b")
 _REDIRECTS = (301, 302, 307, 308)
 _HOPS = 10
 _AT_ONCE = timedelta(seconds=2)
@@ -27,17 +29,24 @@ def turned_away(case: Case) -> Finding | None:
     servers = (case.scene.evidence.get(link.target.name) for link in links_of(case) if link.target)
     for server in filter(None, servers):
         for refusal in _refusals(server):
-            if own & _callers(refusal, server):
+            if own & _callers(refusal, server) or _names(refusal, case):
                 cause = f"{server.name} keeps turning {case.name} away: {quoted(refusal.text)}"
-                step = NextStep(text="Compare its credentials with those that the server expects.")
+                step = NextStep(text="Compare its credentials and rights with what the server expects.")
                 proof = [Case(server, case.scene).quote(refusal)]
                 return Finding("login_refused", cause, step, Confidence.MEDIUM, evidence=proof)
     return None
 
 
+def _names(refusal: Pattern, case: Case) -> bool:
+    caller = _CALLER.search(refusal.text)
+    return caller is not None and caller[1] in (case.name, case.container.service, case.container.project)
+
+
 def _refusals(server: Evidence) -> list[Pattern]:
     lines = recurring.standing_out(server.log, server.now) if server.is_running else []
-    return [p for p in lines if p.says(vocabulary.REFUSAL) and keeps_coming(p, server.now)]
+    return [
+        p for p in lines if (p.says(vocabulary.REFUSAL) or p.says(_DENIED)) and keeps_coming(p, server.now)
+    ]
 
 
 def _callers(refusal: Pattern, server: Evidence) -> set[str]:

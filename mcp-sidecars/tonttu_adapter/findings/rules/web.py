@@ -1,4 +1,4 @@
-"""Ports, certificates, public addresses, and requests that are turned down."""
+"""Ports, public addresses, and requests that are turned down."""
 
 from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.reading import vocabulary
@@ -49,16 +49,22 @@ RULES = (
         step="Give each client an id of its own.",
     ),
     rule(
-        "certificate",
-        r"certificate (?:has |is )?expired|CERT_HAS_EXPIRED",
-        cause="{name} fails on a TLS certificate that has expired.",
-        step="Renew that certificate, and check the host's clock.",
+        "address_not_local",
+        r"(?:bind|listen).*(?:cannot assign requested address|EADDRNOTAVAIL)",
+        cause="{name} tries to listen on an address that is not its own: {line}",
+        step="Let it listen on 0.0.0.0. To publish it on one address of the host, put that in `ports`.",
     ),
     rule(
-        "certificate",
-        r"certificate verify failed|signed by unknown authority|self[- ]signed certificate|PKIX path",
-        cause="{name} does not trust the TLS certificate of a server that it calls: {line}",
-        step="Give the container that server's CA certificate, or put a valid certificate on the server.",
+        "privileged_port",
+        r"(?:\bbind\b|listen EACCES)(?![^\n]*(?<![\w/])/\w)[^\n]*permission denied",
+        cause="{name} may not listen on a port below 1024, as it does not run as root: {line}",
+        step="Let it listen on a higher port, or give it the capability NET_BIND_SERVICE.",
+    ),
+    rule(
+        "untrusted_origin",
+        r"invalid HTTP_HOST header | DisallowedHost | host validation failed | invalid host header",
+        cause="{name} rejects the host name that it is called by: {line}",
+        step="If the name is yours, add it to the app's allowed hosts.",
     ),
     rule(
         "untrusted_origin",
