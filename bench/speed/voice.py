@@ -32,6 +32,7 @@ BARE_IS = "Whisper alone"
 SIGNAL_TO_NOISE = 15
 NOTE_SECONDS = 5
 KEEP_SECONDS = 3
+RESTS = 3
 
 _random = np.random.default_rng(10)
 
@@ -82,16 +83,16 @@ async def card_ms(bot: Bot, note: Samples) -> float:
 async def voice_notes(scale: float) -> list[Figure]:
     bare, note = Recogniser(whisper_folder(WHISPER, MODELS)), timed_note()
     async with hearing_bot({"TONTTU_MODEL": "none"}) as bot:
-        figures = [*await _delays(bot, bare, note, scale), await _wrong_services(bot, bare, scale)]
+        figures = [*await _delays(bot, bare, note), await _wrong_services(bot, bare, scale)]
         texts, _, answer = await _send(bot, note)
     say(f"The card begins: {texts[1].splitlines()[0]}")
     say(f"Its voice note says: {_bare_text(bare, decode(answer))}")
     return figures
 
 
-async def _delays(bot: Bot, bare: Recogniser, note: Samples, scale: float) -> list[Figure]:
+async def _delays(bot: Bot, bare: Recogniser, note: Samples) -> list[Figure]:
     first, warm = [], []
-    for _ in range(scaled(3, scale)):
+    for _ in range(RESTS):
         await rested(bot)
         first.append(await card_ms(bot, note))
         warm.append(await card_ms(bot, note))

@@ -68,6 +68,20 @@ async def test_speech_models_that_do_not_load_are_broken(tonttu, tmp_path):
     assert "TONTTU_VOICE_MODEL" in result.out
 
 
+async def test_speech_models_that_are_still_fetched_are_a_note(start_app, monkeypatch):
+    class Fetching:
+        prepare = asyncio.Event().wait
+
+        async def progress(self):
+            return "Fetching: 40%"
+
+    monkeypatch.setattr("tonttu.cli.checks._VOICE_SECONDS", 0)
+    monkeypatch.setattr("tonttu.services.Services.speech", Fetching())
+    checks = [check for check in CHECKS if check.part == "Voice"]
+    [finding] = await examine((await start_app(TONTTU_VOICE="on")).app.services, checks, seconds=20)
+    assert (finding.verdict, finding.text[:13]) == (Verdict.NOTE, "Fetching: 40%")
+
+
 async def test_a_voice_sidecar_that_cannot_fetch_its_models_is_broken(tonttu):
     class Offline:
         async def prepare(self):

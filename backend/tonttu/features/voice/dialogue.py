@@ -47,7 +47,6 @@ class _Overheard:
 class Dialogue:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._speech = services.speech
         self._hearing_a_guest = asyncio.Lock()
 
     async def prepare(self) -> None:
@@ -55,7 +54,7 @@ class Dialogue:
         pause = FIRST_RETRY_SECONDS
         while True:
             try:
-                return await self._speech.prepare()
+                return await self._services.speech.prepare()
             except Problem as problem:
                 log.warning(str(problem))
             await asyncio.sleep(pause)
@@ -83,7 +82,7 @@ class Dialogue:
 
     async def _hear(self, turn: Turn, note: Attachment) -> Heard:
         if turn.message.principal.role is not Role.GUEST:
-            return await with_progress(self._transcribe(turn, note), self._speech, turn.responder)
+            return await with_progress(self._transcribe(turn, note), self._services.speech, turn.responder)
         language = await language_for(self._services, turn.message)
         if not await may_open_ticket(self._services, turn.message.principal):
             raise Problem(say(Phrase.TOO_MANY, language))
@@ -98,8 +97,8 @@ class Dialogue:
     async def _transcribe(self, turn: Turn, note: Attachment) -> Heard:
         if note.size > MAX_NOTE_BYTES:
             raise Problem(TOO_LONG)
-        _, audio, names = await asyncio.gather(self._speech.wake(), note.read(), _names(turn))
-        heard = await self._speech.transcribe(audio, names)
+        _, audio, names = await asyncio.gather(self._services.speech.wake(), note.read(), _names(turn))
+        heard = await self._services.speech.transcribe(audio, names)
         mended = await asyncio.to_thread(with_names_mended, heard.text, names)
         # Speech is never a command, so nothing that is said can approve a write.
         text = re.sub(r"^[\s/]+", "", mended)
@@ -109,7 +108,7 @@ class Dialogue:
         spoken = spoken_version(replies, language)
         try:
             sound = await with_progress(
-                self._speech.speak(spoken.text, spoken.language), self._speech, responder
+                self._services.speech.speak(spoken.text, spoken.language), self._services.speech, responder
             )
         except Problem as problem:
             return Reply([Note(f"I cannot say that aloud. {problem}")])
