@@ -121,7 +121,7 @@ def _stars(count: int) -> str:
 
 TRIALS = [
     *_trials(loading.ENV_FILE, _settings, loading.MAX_FILE_CHARS, "keep it under", _SETTINGS),
-    *_trials(config.FILE_NAME, _servers, config.MAX_BYTES, "larger than", _MCP),
+    *_trials(config.FILE_NAME, _servers, config.MAX_CHARS, "keep it under", _MCP),
     *_trials(config.FILE_NAME, _servers, config.MAX_SERVERS, "servers:", {"servers": _servers_by_count}),
     *_trials(rules.SHIPPED.name, _risks, toml_file.MOST_BYTES, "larger than", _RISK),
     *_trials("runner.toml", runner.read_config, toml_file.MOST_BYTES, "larger than", _TOML),

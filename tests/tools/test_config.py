@@ -28,7 +28,6 @@ def read(config_dir):
     [
         CLEAN,
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         "// mine\n" + CLEAN.replace('"good"', '/* a "note" */ "good"'),
         CLEAN.replace("\n    }", ", // last\n    },"),
@@ -72,7 +71,7 @@ def test_an_empty_file_attaches_nothing(read, content):
             {"url": URL, "headers": {"A": "${UNSET_IN_TESTS}"}},
             '"headers.A" needs the variable UNSET_IN_TESTS',
         ),
-        ({"url": URL, "headers": {"A": "${file:gone}"}}, '"headers.A" needs the file'),
+        ({"url": URL, "headers": {"A": "${file:gone}"}}, 'gone that "headers.A" needs'),
         ({"url": URL, "headers": {"A": "${input:token}"}}, "${input:token}"),
     ],
 )
@@ -91,11 +90,12 @@ def test_a_mistake_names_the_entry_and_the_field_and_spares_the_others(read, ent
         ("[]", "must look like"),
         ('{"good": {"url": "http://x"}}', "must look like"),
         ("[" * 100_000, "too deep"),
-        (" " * 1_000_001, "1 MB"),
+        (" " * 1_000_001, "1,000,000 characters"),
         (b'{"\xe4": 1}', "UTF-8"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
         ('{"servers": {"a": {"url": "http://x"}, "a": {"url": "http://y"}}}', "same name"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_file_gets_one_sentence(read, content, named):
     [mistake] = read(content).mistakes

@@ -5,10 +5,10 @@ from pathlib import Path
 from tonttu.core.errors import Problem
 
 
-def read_text_file(path: Path, called: str, most_chars: int) -> str:
-    """Raises `Problem`, which names the file as `called`."""
+def read_text_file(path: Path, called: str, most_chars: int, *, newline: str | None = None) -> str:
+    """Raises `Problem`, which names the file as `called`. `newline` is as for `open`."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with path.open(encoding="utf-8-sig", newline=newline) as file:
             text = file.read(most_chars + 1)
     except OSError as error:
         raise Problem(f"Cannot read {called} ({error.strerror}): check its path and rights.") from None

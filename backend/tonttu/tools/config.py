@@ -1,6 +1,7 @@
 """Reads mcp.json, in the shapes in which other MCP clients' manuals give it."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -11,13 +12,14 @@ from typing import Any
 from tonttu.core.errors import Problem
 from tonttu.core.install import owners_path
 from tonttu.core.text import clip_line
+from tonttu.core.text_file import read_text_file
 from tonttu.tools.entry import read_entry
 from tonttu.tools.references import References
 from tonttu.tools.spec import ServerSpec
 from tonttu_adapter.redaction import Redactor
 
 FILE_NAME = "mcp.json"
-MAX_BYTES = 1_000_000
+MAX_CHARS = 1_000_000
 MAX_SERVERS = 100
 
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
@@ -48,7 +50,7 @@ def read_servers(config_dir: Path, redactor: Redactor) -> Attached:
     try:
         entries = read_entries(path)
     except Problem as problem:
-        return Attached(mistakes=[f"{owners_path(path)} {problem}"])
+        return Attached(mistakes=[str(problem)])
     attached, seen = Attached(), Counter[str]()
     if len(entries) > MAX_SERVERS:
         attached.mistakes.append(
@@ -72,8 +74,21 @@ def read_servers(config_dir: Path, redactor: Redactor) -> Attached:
 
 
 def read_entries(path: Path) -> list[tuple[str, object]]:
-    """Raises `Problem`, with a sentence that lacks its subject."""
-    return _entries(_parsed(path))
+    """Raises `Problem`."""
+    text = read_config(path)
+    try:
+        return _entries(_parsed(text))
+    except Problem as problem:
+        raise Problem(f"{owners_path(path)} {problem}") from None
+
+
+def read_config(path: Path, newline: str | None = None) -> str:
+    """Empty while there is no such file."""
+    return (
+        read_text_file(path, str(owners_path(path)), MAX_CHARS, newline=newline)
+        if os.path.lexists(path)
+        else ""
+    )
 
 
 def plain_json(text: str) -> str:
@@ -85,21 +100,10 @@ def is_section(key: str) -> bool:
     return key.lower().replace("_", "") in _SECTIONS
 
 
-def _parsed(path: Path) -> object:
+def _parsed(text: str) -> object:
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise Problem("is larger than 1 MB: keep only the servers in it.")
-        text = content.decode(json.detect_encoding(content)).replace("\r\n", "\n").replace("\r", "\n")
-        text = plain_json(text)
-        return json.loads(text if text.strip() else "{}", object_pairs_hook=_Object)
-    except FileNotFoundError:
-        return _Object([])
-    except OSError as error:
-        raise Problem(f"cannot be read ({error.strerror}): make it a file that Tonttu may read.") from None
-    except UnicodeDecodeError:
-        raise Problem("is not UTF-8 text: save it as UTF-8.") from None
+        plain = plain_json(text)
+        return json.loads(plain if plain.strip() else "{}", object_pairs_hook=_Object)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Problem(f"is not valid JSON ({error.msg.removesuffix(' at')}): mend {place}.") from None

@@ -8,10 +8,8 @@ from itertools import count
 from pathlib import Path
 from textwrap import indent
 
-from tonttu.core.errors import Problem
-from tonttu.core.install import owners_path
 from tonttu.core.tool import Json
-from tonttu.tools.config import is_section, plain_json, read_entries
+from tonttu.tools.config import is_section, plain_json, read_config, read_entries
 
 _EMPTY = '{\n  "mcpServers": {}\n}\n'
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -28,12 +26,8 @@ class _Member:
 
 def with_entry(path: Path, name: str, entry: Json) -> str:
     """The file's new text. An entry for the same server is brought up to date; a namesake is kept."""
-    try:
-        read_entries(path)
-    except Problem as problem:
-        raise Problem(f"{owners_path(path)} {problem}") from None
-    content = path.read_bytes() if path.exists() else b""
-    text = content.decode(json.detect_encoding(content))
+    read_entries(path)  # A broken file is refused, and never written over.
+    text = read_config(path, newline="")
     if "".join(plain_json(text).split()) in ("", "{}"):
         comments = "".join(a for a, b in zip(text, plain_json(text), strict=True) if b not in "{}").strip()
         text = f"{comments}\n{_EMPTY}".lstrip()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tonttu.core.errors import Problem
 from tonttu.core.install import owners_path
+from tonttu.core.text_file import read_text_file
 from tonttu_adapter.redaction import Redactor
 from tonttu_adapter.redaction.redactor import secret_arguments, secrets_in_setting
 
@@ -64,18 +65,9 @@ class References:
 
     def _file(self, field: str, name: str) -> str:
         path = self.folder / os.path.expanduser(name)  # noqa: PTH111 - unlike Path's, it never raises
-        try:
-            with path.open(encoding="utf-8-sig") as file:
-                value = file.read(_MAX_SECRET_CHARS + 1).strip()
-        except (OSError, ValueError) as error:
-            reason = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
-            raise Problem(
-                f'"{field}" needs the file {owners_path(path)}, which cannot be read ({reason}).'
-            ) from None
-        if not 0 < len(value) <= _MAX_SECRET_CHARS:
-            raise Problem(
-                f'"{field}" needs the file {owners_path(path)} to hold the value, and nothing else.'
-            )
+        called = f'the file {owners_path(path)} that "{field}" needs'
+        if not (value := read_text_file(path, called, _MAX_SECRET_CHARS).strip()):
+            raise Problem(f'"{field}" needs the file {owners_path(path)} to hold the value, and it is empty.')
         return value
 
 
