@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import TypeVar
 from urllib.request import parse_http_list, parse_keqv_list
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from tonttu.core.retry_after import seconds_to_wait
 from tonttu.features.hygiene.destinations import may_follow
 from tonttu_adapter.hygiene.reference import DOCKER_HUB, Reference
 
@@ -189,20 +188,11 @@ def _accepted(response: httpx.Response) -> httpx.Response:
         case 404:
             raise NotFoundError("not in the registry")
         case 429:
-            asked = _pause(response.headers.get("Retry-After", ""))
-            raise RateLimitError(min(max(asked, 1), _LONGEST_PAUSE_SECONDS))
+            asked = seconds_to_wait(response.headers.get("Retry-After", ""))
+            pause = _DEFAULT_PAUSE_SECONDS if asked is None else max(asked, 1)
+            raise RateLimitError(min(pause, _LONGEST_PAUSE_SECONDS))
         case status:
             raise RegistryError(f"the registry answered with HTTP {status}")
-
-
-def _pause(retry_after: str) -> float:
-    """The header holds seconds or a date."""
-    if retry_after.isdecimal():
-        return float(retry_after)
-    try:
-        return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return _DEFAULT_PAUSE_SECONDS
 
 
 def _parsed(shape: type[M], response: httpx.Response) -> M:

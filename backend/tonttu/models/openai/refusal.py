@@ -2,14 +2,12 @@
 
 import json
 import re
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Self
 
 from tonttu.core.gate import Redact
 from tonttu.core.model import ModelSlip, ModelUnavailable, PromptTooLong
+from tonttu.core.retry_after import seconds_to_wait
 from tonttu.core.text import clip
 from tonttu.models.backend import ModelWithoutTools, RateLimited
 
@@ -49,7 +47,7 @@ class Refusal(Exception):  # noqa: N818 - a noun, like `Problem`
                 f"The prompt does not fit {model}: set {variable}_CONTEXT_TOKENS to its real size."
             )
         if self.status == 429:
-            return RateLimited(f"{model} is over its rate limit ({said}).", self._seconds_to_wait())
+            return RateLimited(f"{model} is over its rate limit ({said}).", seconds_to_wait(self.retry_after))
         # These errors quote the model's raw output, or a part of the key.
         if _BAD_CALL.search(self.body):
             return ModelSlip(f"{model} wrote tool calls that its server could not read.")
@@ -64,7 +62,7 @@ class Refusal(Exception):  # noqa: N818 - a noun, like `Problem`
                 f"{model} refused the request ({said}): "
                 f"check {variable}, and {variable}_URL, which mostly ends in /v1."
             )
-        if (seconds := self._seconds_to_wait()) is not None:
+        if (seconds := seconds_to_wait(self.retry_after)) is not None:
             return RateLimited(f"{model} is overloaded ({said}).", seconds)
         return ModelSlip(f"{model} reported an error ({said}).")
 
@@ -73,14 +71,6 @@ class Refusal(Exception):  # noqa: N818 - a noun, like `Problem`
             return _innermost(json.loads(self.body))
         except (ValueError, RecursionError):
             return "" if self.body.lstrip().startswith("<") else self.body
-
-    def _seconds_to_wait(self) -> float | None:
-        """`Retry-After` holds seconds or a date."""
-        if re.fullmatch(r"\d+(?:\.\d+)?", self.retry_after):
-            return float(self.retry_after)
-        with suppress(ValueError):
-            return max(parsedate_to_datetime(self.retry_after).timestamp() - time.time(), 0)
-        return None
 
 
 def _innermost(error: object) -> str:
