@@ -6,7 +6,7 @@ from functools import partial
 from tonttu.core.command import Command
 from tonttu.core.feature import Feature
 from tonttu.core.principal import Scope
-from tonttu.core.reply import Button, Heading, Note, Reply, Text
+from tonttu.core.reply import Button, Heading, Note, Reply, Text, in_rows
 from tonttu.core.turn import Turn
 from tonttu.features.basics.topics import by_topic
 from tonttu.services import Services
@@ -47,7 +47,7 @@ async def _help(services: Services, turn: Turn, arguments: str) -> Reply:
     topics = by_topic(each for each in services.commands.open_to(principal) if each.in_help)
     if not wanted:
         buttons = [Button(topic, f"/help {topic.lower()}") for topic in topics]
-        rows = [buttons[start : start + TOPICS_IN_ROW] for start in range(0, len(buttons), TOPICS_IN_ROW)]
+        rows = in_rows(buttons, TOPICS_IN_ROW)
         note = Note("Commands need no model, and answer at once. For more, pick a topic or send /help all.")
         return Reply([Text(EXAMPLES), _explained(services.commands.menu(principal)), note], rows)
     if chosen := [topic for topic in topics if wanted in ("all", topic.lower())]:

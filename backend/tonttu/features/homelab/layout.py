@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tonttu.core.reply import Button
+from tonttu.core.reply import Button, in_rows
 
 _HALF_ROW_LABEL = 18
 
@@ -10,7 +10,7 @@ _HALF_ROW_LABEL = 18
 def button_rows(buttons: Sequence[Button]) -> list[list[Button]]:
     """Two abreast if every label would still show whole."""
     abreast = 2 if all(len(button.label) <= _HALF_ROW_LABEL for button in buttons) else 1
-    return [list(buttons[at : at + abreast]) for at in range(0, len(buttons), abreast)]
+    return in_rows(buttons, abreast)
 
 
 def percent(value: float | None) -> str:

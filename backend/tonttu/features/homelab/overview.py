@@ -7,7 +7,7 @@ from functools import partial
 
 from tonttu.core.errors import Problem
 from tonttu.core.gate import Caller, OnHost
-from tonttu.core.reply import Block, Button, Heading, Reply, Table, Text
+from tonttu.core.reply import Block, Button, Heading, Reply, Table, Text, in_rows
 from tonttu.core.text import counted
 from tonttu.core.turn import Turn
 from tonttu.features.homelab.adapter import AdapterProblem, attempt
@@ -23,6 +23,7 @@ from tonttu_adapter.tools.wording import some
 
 _MOST_LINES = 12
 _MOST_WHY = 8
+_HOSTS_ABREAST = 3
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ async def overview(services: Services, turn: Turn, _: Answer) -> Reply:
     blocks.append(Table(("Host", "Running", "CPU", "Mem", "Disk"), [_row(*pair) for pair in answers.items()]))
     why = [Button(f"Why {each.name}?", f"/why {each.name}") for each in broken[:_MOST_WHY]]
     closer = [Button(host, f"/status @{host}") for host in answers]
-    return Reply(blocks, [*button_rows(why), *(closer[at : at + 3] for at in range(0, len(closer), 3))])
+    return Reply(blocks, [*button_rows(why), *in_rows(closer, _HOSTS_ABREAST)])
 
 
 def _unknowns(answers: Mapping[str, Glance | Problem]) -> Iterator[str]:

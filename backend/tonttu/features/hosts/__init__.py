@@ -16,7 +16,8 @@ from tonttu.services import Services
 
 def create(services: Services) -> Feature:
     services.gate.router = Routing(services)
-    book, run, usage = HostBook(services), partial(_hosts, services), "[add NAME [ADDRESS] | remove NAME]"
+    book, run = HostBook(services), partial(_hosts, services)
+    usage = "[add NAME [ADDRESS] | move NAME ADDRESS | remove NAME]"
     return Feature(
         commands=[Command("hosts", "The machines that I look after", Scope.HOMELAB, run, usage)],
         jobs=[JobHandler(KNOCK_JOB, partial(_knock, services)), JobHandler(CATCH_UP_JOB, book.catch_up)],
