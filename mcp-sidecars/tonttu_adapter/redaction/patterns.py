@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tonttu_adapter.redaction.commands import COMMAND_RULES
-from tonttu_adapter.redaction.rule import ARGUMENT, QUOTED, Rule, is_no_word
+from tonttu_adapter.redaction.rule import ARGUMENT, QUOTED, Rule, is_no_word, runs_in
 from tonttu_adapter.redaction.words import (
     PASSWORD_ABROAD,
     Promise,
@@ -18,8 +18,11 @@ from tonttu_adapter.redaction.words import (
 
 Span = tuple[int, int]
 
+# A password may hold a quote. One that ends a string has the next value or name after it.
+_CLOSING_QUOTE = r"""["'](?:[}\]]{0,9}+,[{\[]{0,9}+\\?["']|[,;&]\w{1,40}+=)"""
 _LIKE_A_PORT = (
-    r"://[\w.@-]{0,128}+:(?P<secret>\d{1,5}(?=[/?,])(?:(?!://|[?&]\w++=)[^\s\"@]){0,256}+)(?<![/=])@"
+    r"://[\w.@-]{0,128}+:"
+    rf"(?P<secret>\d{{1,5}}(?=[/?,\"'\\])(?:(?!://|[?&]\w++=|{_CLOSING_QUOTE})[^\s@]){{0,256}}+)(?<![/=])@"
 )
 
 _RULES = (
@@ -34,7 +37,7 @@ _RULES = (
     Rule(
         ("://", ":\\/"),
         r":(?://|\\/\\/)[^\s:/\"'\[]{0,128}+:(?!\d{1,5}[/?,\"'\\])"
-        r"(?P<secret>(?:(?!://)[^\s\"]){1,256})@(?=[\w\[/])",
+        rf"(?P<secret>(?:(?!://|{_CLOSING_QUOTE})\S){{1,256}})@(?=[\w\[/])",
     ),
     # What starts like a port is a password after all, unless a web path or a query could hold that "@".
     Rule(("://",), rf"(?<!http)(?<!https)(?<!ws)(?<!wss){_LIKE_A_PORT}(?!sha256:)[\w\[]"),
@@ -43,7 +46,8 @@ _RULES = (
     # The same without a scheme, and Oracle's "user/password@".
     Rule(
         ("@",),
-        r"(?<![^\s=\"'])(?!(?:mailto|sips?):)[\w.-]{1,64}+:(?P<secret>[^\s/@:\"']{1,128}+)@"
+        r"(?<![^\s=\"'])(?!(?:mailto|sips?):)[\w.-]{1,64}+:"
+        rf"(?P<secret>(?![\"'])(?:(?!{_CLOSING_QUOTE})[^\s/@:]){{1,128}}+)@"
         r"(?!sha256:)[\w.-]{1,128}+(?::\d{1,5}\b|/\w)",
     ),
     # A client that cuts such a password at its first "@" reports the rest as part of the host name.
@@ -69,7 +73,7 @@ _RULES = (
     ),
     Rule(("gotify",), r"\bgotifys?://[^\s/]{1,256}+/(?P<secret>[^\s\"',?]++)"),
     Rule((":aa",), r"(?<!\d)\d{5,16}+(?::|%3[Aa])(?P<secret>AA[\w-]{30,}+)"),
-    Rule((":",), r"(?:(?<=bot)|(?<![\w.:-]))\d{6,16}+:(?P<secret>[\w-]{35})(?![\w-])"),
+    Rule((":",), r"(?:(?<=bot)|(?<![\w.:-]))\d{6,16}+:(?P<secret>[\w-]{35})(?![\w-])", run=35),
     Rule(("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+)"),
     Rule(
         ("",),
@@ -78,6 +82,7 @@ _RULES = (
         r"(?i:tonttu_(?:key|session|login|pair|guest|join)_))"
         r"[\w.+/=-]{16,}+|A[KS]IA[A-Z0-9]{16}\b)",
         lambda token: not re.fullmatch(r"[a-z_./-]+\d?", token),
+        run=19,
     ),
     Rule(
         ("$", "{sha}"),
@@ -120,9 +125,9 @@ _RULES = (
         ('"value"',),
         r'(?i)(?:password|token|secret|_key)", ?"value": ?"(?P<secret>(?:\\.|[^"\\\n])++)',
     ),
-    Rule(("=",), r"(?<![\w+/])(?P<secret>[A-Za-z0-9+/]{40,}+==?)(?!\w)", looks_random),
+    Rule(("=",), r"(?<![\w+/])(?P<secret>[A-Za-z0-9+/]{40,}+==?)(?!\w)", looks_random, run=40),
     Rule(("<",), r"(?i)<(?:\w{0,20}(?:password|secret|token|apikey))>(?P<secret>[^<\n]++)"),
-    Rule(("",), r"(?<![\w+-])(?P<secret>[\w+-]{32,}+={0,2})", looks_random),
+    Rule(("",), r"(?<![\w+-])(?P<secret>[\w+-]{32,}+={0,2})", looks_random, run=32),
 )
 _RULES_BY_CUE = [(cue, rule) for rule in _RULES for cue in rule.cues]
 
@@ -146,8 +151,8 @@ _NAMES_A_SETTING = re.compile(r"[A-Z]++(?:_[A-Z]++)++[.,]?")
 
 
 def find_secrets(text: str) -> Iterator[Span]:
-    lowered = text.lower()
-    for rule in {rule for cue, rule in _RULES_BY_CUE if cue in lowered}:
+    lowered, runs = text.lower(), runs_in(text)
+    for rule in {rule for cue, rule in _RULES_BY_CUE if cue in lowered and b"x" * rule.run in runs}:
         for match in rule.regex.finditer(text):
             start, end = _unquoted(text, match.span("secret"))
             if rule.accepts(text[start:end]):

@@ -14,6 +14,12 @@ from tonttu_adapter.redaction.words import is_harmless
 QUOTED = r"""\\"(?:(?!\\")[^\n])*+|"(?:\\.|[^"\\\n])*+|'[^'\n]*+"""
 """Up to the closing quote, which a line that was cut may lack."""
 ARGUMENT = rf"(?P<secret>{QUOTED}|[^\s\"']\S*+)"
+_RUNS = re.sub(rb"[\w.+/=\x80-\xff-]", b"x", bytes(range(256)))
+
+
+def runs_in(text: str) -> bytes:
+    """With an x for each character that a token may hold."""
+    return text.encode(errors="replace").translate(_RUNS)
 
 
 def is_meaningful(value: str) -> bool:
@@ -31,6 +37,8 @@ class Rule:
     cues: tuple[str, ...]
     pattern: str
     accepts: Callable[[str], bool] = is_meaningful
+    run: int = 0
+    """Each match has this many of a token's characters in a row, which most lines have nowhere."""
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
