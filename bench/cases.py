@@ -11,7 +11,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from tonttu.core.errors import Problem
 
 DATA = Path(__file__).parent / "data"
-CaseSet = Literal["development", "held-out", "held-out-2", "held-out-3", "held-out-4", "held-out-5"]
+CaseSet = Literal[
+    "development", "held-out", "held-out-2", "held-out-3", "held-out-4", "held-out-5", "held-out-6"
+]
 
 Pattern = Annotated[re.Pattern[str], BeforeValidator(lambda text: f"(?i){text}")]
 """A regular expression that ignores letter case."""

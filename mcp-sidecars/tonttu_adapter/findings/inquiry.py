@@ -28,6 +28,7 @@ from tonttu_adapter.findings.schema import Confidence, EvidenceLine, NextStep
 _PROXYING = vocabulary.any_of("upstream | backend | gateway | proxy")
 _BY_LABEL = "*"
 _SHORTLY_BEFORE = timedelta(hours=1)
+_SAME_MOMENT = timedelta(seconds=2)
 
 
 class Inquiry:
@@ -83,18 +84,14 @@ class Inquiry:
 
     def _other_side(self, case: Case) -> Iterator[EvidenceLine]:
         """A server that turns a client away often logs the reason, and tells the client nothing."""
+        since = next((each.time for each in case.symptoms if each.time), None)
         for link in links_of(case):
             target = self.cases.get(link.target.name) if link.target else None
-            if (
-                target
-                and target.is_serving
-                and link.error
-                and link.error.time
-                and link.error in case.symptoms
-            ):
+            if since and target and target.is_serving:
+                # Where its error names no server, only what a server logged in the same moment is akin.
+                reach = _SHORTLY_BEFORE if link.error in case.symptoms else _SAME_MOMENT
                 failures = (p for p in target.evidence.log.patterns if p.is_failure and not p.is_harmless)
-                recent = [p for p in failures if link.error.time - p.last_seen < _SHORTLY_BEFORE]
-                yield from map(target.quote, recent[-2:])
+                yield from map(target.quote, [p for p in failures if since - p.last_seen < reach][-2:])
 
     def _explain(self, case: Case) -> Finding | None:
         if case.phase is Phase.FINISHED:

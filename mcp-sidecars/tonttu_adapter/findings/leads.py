@@ -30,7 +30,7 @@ def with_settings(case: Case, finding: Finding) -> Finding:
     if not names:
         return finding
     first, cause = names[0], finding.cause
-    if first not in cause and first in by_value:
+    if first not in cause and first in by_value and env[first] in cause and cause.endswith("”"):
         cause += f" That value comes from its setting {first}."
     cause += next((f" {slip}" for shape, slip in _SLIPS.items() if re.search(shape, env[first])), "")
     cited = [case.cite_setting(f"{name}={env[name]}") for name in names]

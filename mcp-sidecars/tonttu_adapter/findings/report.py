@@ -15,41 +15,50 @@ from tonttu_adapter.findings.proxies import trouble_in_front
 from tonttu_adapter.findings.quoting import excerpt, quoted
 from tonttu_adapter.findings.reading import live_errors, recurring
 from tonttu_adapter.findings.reading.last_words import closing_lines, last_words, oddities
+from tonttu_adapter.findings.rules.health import BROKEN_CHECK
 from tonttu_adapter.findings.schema import Confidence, Diagnosis, EvidenceLine, NextStep, Report, Verdict
 from tonttu_adapter.schema import ContainerSummary
 
 _MOST_EVIDENCE = 12
 _MOST_FROM_ONE = 8
 _ONE_APP = 4
+_NO_FAILURES = ("stopped", "killed", "paused", "never_started", "unreadable", BROKEN_CHECK)
 _WORST_FIRST = list(Verdict)
 
 
 def report_on(scene: Scene, asked: Sequence[ContainerSummary]) -> Report:
     """Every container asked about is accounted for, the healthy ones too."""
     inquiry = Inquiry(scene)
-    diagnoses = [_diagnose(inquiry, each) for each in asked]
-    if len(diagnoses) > 1:
-        diagnoses = _by_root_cause(inquiry, diagnoses)
-    return Report(diagnoses=diagnoses, checked=len(asked), unreadable=scene.unreadable)
+    return _report(inquiry, [_diagnose(inquiry, each) for each in asked])
 
 
 def report_around(scene: Scene, asked: Sequence[ContainerSummary]) -> Report:
-    """The same, but where those are well, with whatever runs badly right beside them."""
-    report = report_on(scene, asked)
-    if any(each.verdict.is_problem for each in report.diagnoses):
-        return report
+    """The same, with whatever ails right beside them: an owner names the part of an app that they see."""
     inquiry = Inquiry(scene)
-    beside = {each.name: each for one in asked for each in _close_to(inquiry, one)}
-    ailing = [each for each in beside.values() if _diagnose(inquiry, each).verdict is Verdict.DEGRADED]
-    return report_on(scene, [*asked, *ailing]) if ailing else report
+    own = [_diagnose(inquiry, each) for each in asked]
+    is_well = not any(each.verdict.is_problem for each in own)
+    told = {name for each in own for name in (each.container, each.culprit)}
+    beside = {each.name: each for one in asked for each in _close_to(inquiry, one, is_well)}
+    others = [_diagnose(inquiry, each) for name, each in beside.items() if name not in told]
+    ailing = [each for each in others if _has_failed(each) or (is_well and each.recurring)]
+    return _report(inquiry, own + ailing)
 
 
-def _close_to(inquiry: Inquiry, container: ContainerSummary) -> list[ContainerSummary]:
-    """What it calls, and the rest of its project if that is one app rather than a collection."""
+def _report(inquiry: Inquiry, diagnoses: list[Diagnosis]) -> Report:
+    grouped = _by_root_cause(inquiry, diagnoses) if len(diagnoses) > 1 else diagnoses
+    return Report(diagnoses=grouped, checked=len(diagnoses), unreadable=inquiry.scene.unreadable)
+
+
+def _close_to(inquiry: Inquiry, container: ContainerSummary, is_well: bool) -> list[ContainerSummary]:
+    """What it calls. If it is well, also the rest of its project, unless that is a collection of apps."""
     case = inquiry.cases.get(container.name)
     called = [link.target for link in links_of(case) if link.target] if case else []
     project = inquiry.scene.directory.rest_of_project(container)
-    return called + (project if len(project) < _ONE_APP else [])
+    return called + (project if is_well and len(project) < _ONE_APP else [])
+
+
+def _has_failed(diagnosis: Diagnosis) -> bool:
+    return diagnosis.verdict.is_problem and diagnosis.kind not in _NO_FAILURES
 
 
 def report_on_all(scene: Scene) -> Report:

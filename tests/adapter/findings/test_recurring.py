@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.adapter.findings.staging import ago, card, diagnose, log_lines, repeat, running, scene_of
+from tests.adapter.findings.staging import (
+    ago,
+    card,
+    diagnose,
+    exited,
+    log_lines,
+    repeat,
+    running,
+    scene_of,
+    stopped,
+)
 from tonttu.core.reply import Heading, Text
 from tonttu.features.diagnosis.card import report_card
 from tonttu_adapter.findings.report import report_around, report_on
@@ -51,6 +61,12 @@ FAULTS = {
         repeat(3, "ERROR cannot run /opt/tool: No such file or directory", "INFO saved"),
         "missing_file",
     ),
+    "data is lost": (repeat(4, "WARN 1 event could not be saved", CHATTER), "errors"),
+    "its own call finds nothing": (
+        repeat(3, "ERROR Completion failed status=404", "INFO new chat"),
+        "errors",
+    ),
+    "a child always fails": (repeat(3, "ERROR converter exited with code 1", "INFO saved"), "errors"),
     "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
     "no name resolves": (
         repeat(
@@ -86,6 +102,7 @@ NO_FAULTS = {
     "one name fails": repeat(3, "WARN feed https://one.org: EAI_AGAIN", "INFO round done"),
     "a tool is missed once": f"sh: 2: tput: not found\nINFO ready\n{PAGES}",
     "one file after another": repeat(4, "ERROR open /media/#N.mkv: No such file or directory", "INFO saved"),
+    "a visitor finds nothing": repeat(4, "ERROR request failed path=/wp-admin status=404", CHATTER),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),
@@ -173,6 +190,22 @@ def test_a_healthy_container_brings_the_ailing_part_of_its_app(others, shown):
     web, worker = running("web", project="shop"), running("worker", FAULTS["own call"][0], project="shop")
     scene = scene_of(web, worker, *(running(f"other{n}", project="shop") for n in range(others)))
     assert [each.container for each in report_around(scene, [web.container]).diagnoses] == shown
+
+
+@pytest.mark.parametrize(
+    ("worker", "shown"), [(exited("worker", "FATAL no model"), True), (stopped("worker"), False)]
+)
+def test_a_part_of_its_app_that_crashed_is_shown_and_one_that_was_stopped_is_not(worker, shown):
+    worker.container.project = "shop"
+    web = running("web", project="shop")
+    diagnoses = report_around(scene_of(web, worker), [web.container]).diagnoses
+    assert ("worker" in [each.container for each in diagnoses]) == shown
+
+
+def test_what_a_server_logged_in_the_same_moment_is_quoted():
+    app = running("app", repeat(4, "WARN 1 event could not be saved"), env={"DB_HOST": "db"})
+    db = running("db", repeat(4, "ERROR:  sequence is used up", "STATEMENT:  INSERT"))
+    assert "sequence is used up" in card(diagnose(app, db))
 
 
 @pytest.mark.parametrize(("seconds", "kind"), [(1, "redirect_loop"), (200, "none")])

@@ -60,6 +60,7 @@ def read(question, earlier=""):
         ("did the backup fail?", "backup"),
         ("is the proxy ok?", "edge"),
         ("sonarr keeps saying that its worker has died", "sonarr"),
+        ("does sonarr need a new login? i see errors", "sonarr"),
         ("are sonarr and worker down?", "sonarr mill-worker-1"),
         ("the sonarr widgets all show an error now", "sonarr"),
         ("the sonarr log is full of errors since today, what is that?", "sonarr"),

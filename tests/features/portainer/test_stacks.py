@@ -76,7 +76,7 @@ async def test_questions_get_the_card_with_no_model(start_app, server, portainer
         assert "✗ shop on nas down, 0/1\n✗ shop-db: Exited (1)" in seen.text, question
     assert "FATAL: disk full" in (await app.ask(seen.buttons[0].command)).text
     server.calls.clear()
-    for question in ("why is portainer down?", "why is the shop stack down?"):
+    for question in ("why is portainer down?", "why is the shop stack down?", "shop is red in portainer"):
         await app.ask(question)
     assert server.calls == []
 

@@ -12,6 +12,7 @@ from tonttu.features.reading.words import Meaning, Word, meanings_in
 _MOST_NAME_WORDS = 2
 _FOLLOW_UP_WORDS = 5
 _TERSE_WORDS = 3
+_HAS_SEEN = re.compile(r"(?<!\bcan )(?<!\bcould )(?<!\bmay )\b(?:i|we)$")
 _ADDRESS = re.compile(
     r"(?:\b(?:port|puerto|poort)\w* |[a-z]:|\.\d+:)(\d{2,5})\b|\b((?:[\w-]+\.){2,}[a-z]{2,})\b(?!:)"
 )
@@ -103,7 +104,7 @@ def _wish(words: Sequence[Word], named: bool) -> Wish:
     is_denied = Meaning.NEGATION in meant and (named or bool(meant & _STATES))
     complains = Meaning.FAILURE in meant or is_denied
     if Meaning.WHY not in meant and (_asks_to_see(words) or (asks_for_fact and not complains)):
-        if Meaning.ERRORS in meant and named and meant & {Meaning.LOGS, Meaning.SHOW}:
+        if Meaning.ERRORS in meant and named and (Meaning.LOGS in meant or _asks_to_see(words)):
             return Wish.ERRORS
         if Meaning.LOGS in meant:
             return Wish.LOGS
@@ -137,8 +138,9 @@ def _asks_to_see(words: Sequence[Word]) -> bool:
     opening = list(takewhile(lambda word: Meaning.SHOW not in word.meanings, words))
     if len(opening) == len(words):
         return False
-    has_subject = any(map(_is_strange, opening)) or [word.text for word in opening] in (["i"], ["we"])
-    return not has_subject or Meaning.ASKS in meanings_in(opening)
+    if _HAS_SEEN.search(" ".join(word.text for word in opening)):
+        return False
+    return not any(map(_is_strange, opening)) or Meaning.ASKS in meanings_in(opening)
 
 
 def _wish_without_topic(words: Sequence[Word], named: bool) -> Wish:

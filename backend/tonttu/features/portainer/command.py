@@ -50,6 +50,9 @@ class StacksCommand:
         """A diagnosis is the better answer about Portainer's own container, or about "the media stack"."""
         if any(word.text.startswith("portainer") for word in words):
             is_topic = any(map(_is_stacks, words)) or Meaning.ENVIRONMENTS in meanings_in(words)
+            # One who tells how an app looks in Portainer asks about the app.
+            if any(not (word.meanings or word.text.startswith("portainer")) for word in words):
+                return is_topic and bool(await self.registry.servers_of(PORTAINER))
             return is_topic or (
                 is_within(words, "portainer") and Meaning.CONTAINERS not in meanings_in(words)
             )

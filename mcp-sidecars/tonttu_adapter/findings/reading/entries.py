@@ -18,6 +18,7 @@ _EXCEPTION = re.compile(r"(?:\w+\.)+\w*(?:Exception|Error)\b")
 _RULER = re.compile(r"[-=*#_~+|/\\ \u2500-\u259f]{4,}")
 _DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  |^LINE \d+: |^\w+: (?:detail|hint): ")
 _PYTHON_TRACE = "Traceback (most recent call last)"
+_REDIS_CONFIG_ERROR = "*** FATAL CONFIG FILE ERROR"
 _PYTHON_FRAME = re.compile(r'File "[^"]+", line \d+')
 _FRAME = re.compile(r"\s*(?:at \S|#\d+ |from \S+:\d+|\S+\.(?:go|rs):\d+|\d+: \S+::)")
 _FRAME_CLUTTER = re.compile(
@@ -82,6 +83,8 @@ class Entry:
             return False
         previous = self.rest[-1] if self.rest else self.first.text
         if _PYTHON_TRACE in self.first.text and self._awaits_exception():
+            return True
+        if _REDIS_CONFIG_ERROR in self.first.text and len(self.rest) < 3:
             return True
         if not self.rest and _EXCEPTION.match(line.text):
             return parse(previous).level >= Level.ERROR

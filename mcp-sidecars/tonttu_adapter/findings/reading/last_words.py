@@ -21,6 +21,7 @@ _CLOSENESS_WEIGHTS = (3.0, 2.0, 1.5)
 _RIVAL_MARGIN = 5.0
 _MOST_RIVALS = 2
 _MOST_CLOSING = 6
+_ONE_ROUND = 5
 _MOST_WEIGHED = 100
 _SAME_BREATH = 12
 """Entries this close together are taken to tell of one event."""
@@ -65,9 +66,17 @@ def closing_lines(log: Digest) -> list[Pattern]:
 
 def lead_up(pattern: Pattern, log: Digest) -> list[Pattern]:
     """The reason for an error is often on the line before it, or before its first repeat."""
-    before = dict.fromkeys(map(log.at, (pattern.last - 1, pattern.positions[0] - 1)))
+    before = dict.fromkeys(
+        [*map(log.at, (pattern.last - 1, pattern.positions[0] - 1)), *_same_round(pattern, log)]
+    )
     worthy = (p for p in before if p and p is not pattern and _is_worth_quoting(p))
     return [p for p in worthy if p.is_failure or (p.count <= pattern.count and not p.is_routine)]
+
+
+def _same_round(pattern: Pattern, log: Digest) -> list[Pattern]:
+    """What comes shortly before each repeat of it, and at no other time, is part of the same failure."""
+    before = map(log.at, range(pattern.last - 1, pattern.last - 1 - _ONE_ROUND, -1))
+    return [p for p in before if p and p.count == pattern.count > 1 and p.level > Level.INFO]
 
 
 def oddities(log: Digest) -> list[Pattern]:

@@ -156,7 +156,12 @@ class Pattern:
             return False
         if self.http_status in _BAD_REQUESTS:
             return True
-        return self.says(vocabulary.CLIENT_FAULT) and not self.says(vocabulary.SYSTEM_FAULT)
+        is_own_call = self.level >= Level.ERROR and not self.says(vocabulary.INBOUND)
+        is_bad_request = self.says(vocabulary.NOT_FOUND) and not (
+            is_own_call and self.says(vocabulary.FAILED)
+        )
+        is_blamed = is_bad_request or self.says(vocabulary.CLIENT_FAULT)
+        return is_blamed and not self.says(vocabulary.SYSTEM_FAULT)
 
     @cached_property
     def is_recovery(self) -> bool:

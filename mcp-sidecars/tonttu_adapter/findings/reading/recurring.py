@@ -80,7 +80,8 @@ def _repeated(patterns: list[Pattern], now: datetime) -> list[Pattern]:
 
 def _loses_its_work(failure: Pattern) -> bool:
     is_turned_away = failure.says(vocabulary.OUTBOUND) and failure.says(vocabulary.REFUSAL)
-    return is_turned_away or (failure.level >= Level.WARNING and failure.says(vocabulary.SKIPS_A_ROUND))
+    is_lost = failure.says(vocabulary.SKIPS_A_ROUND) or failure.says(vocabulary.LOSES_DATA)
+    return is_turned_away or (failure.level >= Level.WARNING and is_lost)
 
 
 def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:
@@ -91,7 +92,8 @@ def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:
 
 def _is_the_same_breakdown(error: Pattern) -> bool:
     """An exception, or a call that fails, as against a line that is merely logged too loudly."""
-    is_definite = error.latest.is_trace or error.says(vocabulary.OUTBOUND) or error.says(vocabulary.NEXT_DOOR)
+    breakdowns = (vocabulary.OUTBOUND, vocabulary.NEXT_DOOR, vocabulary.CHILD_FAILED)
+    is_definite = error.latest.is_trace or any(map(error.says, breakdowns))
     is_same = error.is_verbatim and error.span > ONE_BURST
     return is_same and is_definite and not error.says(vocabulary.INTERNET)
 

@@ -19,6 +19,7 @@ def _alternatives(phrases: str) -> str:
 FAILURE = _words(r"""
     fail(?:s|ed|ure|ing)? | errors? | exception | fatal | panic(?:ked)? | crash(?:ed)? | died | killed
     cannot | can't | couldn't | won't | unable | no (?:such|space|route|longer|valid|\w+ found)
+    no \w+ \w+ found
     (?:is|was|are|can|could|does|did|has|have|will)(?: not|n't) | not (?:found|set|valid|ready|enough)
     not present | unhealthy
     not \w+(?:able|ed) | denied | refus\w+ | reject\w+ | forbidden | unauthori[sz]ed | expired | revoked
@@ -28,6 +29,7 @@ FAILURE = _words(r"""
     exceed\w+ | exhausted | insufficient | too (?:many|old|new|large|long|short|small|open|low|high)
     out of (?:\w+ )?(?:memory|space|range) | already (?:in use|exists|running) | is (?:full|empty|down)
     timed out | timeout(?![=:_ ]+\d) | locked | deadlock\w* | stuck | stalled | read-?only
+    you (?:need|have) to | please (?:set|specify|provide|accept|configure)
     segmentation fault | giving up | gave up | no permissions?
     already connected, closing | session taken over | (?:watch|instance) limit reached
     (?-i:\w+(?:Error|Exception|_ERROR_\w+|_FAILED))
@@ -118,6 +120,12 @@ SKIPS_A_ROUND = _words(
     r"skipp(?:ed|ing) (?:this |the )?(?:round|run|cycle|sync|scan|poll|backup)(?! of| for)"
 )
 
+LOSES_DATA = _words(r"""
+    (?:could not|couldn't|cannot|failed to|unable to) (?:be )?(?:save|store|persist|record)(?:e?d)?
+""")
+
+CHILD_FAILED = any_of(r"\bexit(?:ed)? (?:with )?(?:exit )?(?:code|status):? [1-9]")
+
 UNREST = _words(r"""
     closing | dropp(?:ed|ing) | discard\w+ | evict\w+ | reject\w+ | refus\w+ | denied | not authori[sz]ed
     retry(?:ing)? | reconnecting | limiting | throttl\w+ | too large | no pg_hba | authentication failed
@@ -137,7 +145,7 @@ CLIENT_FAULT = any_of(r"""
     \bclient\b.{0,40}\b(?:closed|disconnect|abort|timed out|sent|exceeded) | error on client | from client
     broken pipe | reset by peer | closed by remote | handshake (?:error|fail) | context canceled
     (?:request|connection) aborted | aborted connection | \[warning\] access denied for user
-    (?:\bstatus\w*|\bcode|\bHTTP(?:/[\d.]+"?)?)[ =:]+40[04]\b | \b404\b | not found: / | no route matches
+    not found: / | no route matches
     (?:No such file or directory\)|is forbidden|forbidden by rule), client: | duplicate key value
     unsupported method | bad request | \[preauth\] | before authentication | possible security attack
     \bcsrf\b | (?:payload|entity|body) too large | \brequest from \d
@@ -145,6 +153,11 @@ CLIENT_FAULT = any_of(r"""
     STATEMENT:[ ][ ] | ^FATAL:[ ][ ](?:password|role|database "|no pg_hba|terminating) | startup packet
 """)
 """What a healthy server logs about its visitors' mistakes."""
+
+NOT_FOUND = any_of(r"""(?:\bstatus\w*|\bcode|\bHTTP(?:/[\d.]+"?)?)[ =:]+40[04]\b | \b404\b""")
+"""A server's answer to a bad request, which may be a visitor's or the program's own."""
+
+INBOUND = any_of(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b | \b(?:path|route|ur[il]|client|remote)\w*[=:]")
 
 CALL_REFUSED = r"""
     HTTP ?Error:? 40[13]\b | \b40[13] Client Error

@@ -119,6 +119,12 @@ RULES = (
         lasting=True,
     ),
     rule(
+        "missing_device",
+        r"no VA display found | (?:open|access|find)\b.{0,30}/dev/dri\b(?!.*denied)",
+        cause="{name} cannot use the graphics device: {line}",
+        step="Pass /dev/dri to the container under `devices`, or switch hardware acceleration off.",
+    ),
+    rule(
         "missing_capability",
         r"(?:RTNETLINK|iptables|set[gu]id|setgroups|capset|/dev/net/tun).*not permitted",
         cause="{name} lacks a Linux capability that it needs: {line}",

@@ -113,7 +113,7 @@ RULES = (
         (?:unknown|bad|unrecognized) (?:directive|configuration|keyword) | invalid config
         fatal config file error | invalid value for parameter
         (?:error|failed|unable|cannot)\b.{0,12}\bpars\w+ .{0,40}(?:config|\.ya?ml|\.toml)
-        yaml(?:: line|\.\w+\.\w+Error) | \[emerg\](?!.*host not found).* in /\S+:\d+
+        yaml(?:: line|\.\w+\.\w+Error) | \[emerg\](?!.*(?:host not found|no such file)).* in /\S+:\d+
         """,
         cause="{name} rejects its configuration: {line}",
         step="Correct the setting that the error names, then start the container again.",

@@ -32,9 +32,9 @@ def disk_full(clue: Clue) -> Finding:
     mount, target = clue.mount, f" to {clue.path}" if clue.path else ""
     opening = f"{clue.name} cannot write{target}: no space is left on"
     if mount and mount.type == "tmpfs":
-        step = NextStep(text="Give that tmpfs a larger size, or put the folder on a volume.")
+        step = NextStep(text="Give that tmpfs more room (size, nr_inodes), or put the folder on a volume.")
         return Finding("disk_full", f"{opening} {_described(mount)}, which is full.", step)
-    advice = "See what takes the space, then move some of it away or enlarge the disk."
+    advice = "See what takes the space, or the inodes, then move some of it away or enlarge the disk."
     step = (
         _look_at(mount, advice, "df", "-h")
         if mount and mount.type == "bind"

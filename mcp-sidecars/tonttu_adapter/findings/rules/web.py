@@ -74,6 +74,15 @@ RULES = (
         lasting=True,
     ),
     rule(
+        "login_settings",
+        r"""
+        redirect.ur[il]\b.{0,60}(?:not match|mismatch|not (?:registered|allowed)) | invalid.redirect.ur[il]
+        \binvalid_client\b | issuer\b.{0,40}(?:not match|mismatch)
+        """,
+        cause="{name} reports that an app's login (OAuth) settings differ from what is registered: {line}",
+        step="Make the redirect address, client id, secret and issuer the same at the app and the provider.",
+    ),
+    rule(
         "untrusted_proxy",
         r"not set-?up for reverse proxies|from an untrusted proxy",
         cause="{name} rejects requests that come through the reverse proxy, which it does not trust.",
