@@ -15,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tonttu.core.gate import Redact
 from tonttu.core.text import clip, clip_line
+from tonttu.tools.capping import MOST_BYTES, cap_body
 from tonttu.tools.listing import mend_listing
 from tonttu.tools.pinned import pinned_transport, plain_cause
 from tonttu.tools.presets.preset import Preset
@@ -24,7 +25,6 @@ from tonttu_adapter.keepalive import keepalive
 _KEPT_STDERR_BYTES = 32_000
 _LAST_LINES = 3
 _CAUSE_CHARS = 300
-_EVENT_BYTES = 16 * 2**20
 # How a server that speaks only SSE answers the first POST.
 _NOT_STREAMABLE = (400, 404, 405)
 _MEANINGS = {
@@ -120,7 +120,7 @@ class Attempt(asyncio.Protocol):
             return httpx2.AsyncClient(
                 headers=address.headers,
                 timeout=httpx2.Timeout(30, connect=5, read=None),
-                event_hooks={"response": [self._note_status]},
+                event_hooks={"response": [self._note_status, cap_body]},
                 trust_env=False,
                 transport=_transport(address),
             )
@@ -130,7 +130,7 @@ class Attempt(asyncio.Protocol):
             if not address.is_sse:
                 session = await stack.enter_async_context(http())
                 transport = streamable_http_client(
-                    address.url, http_client=session, max_sse_event_size=_EVENT_BYTES
+                    address.url, http_client=session, max_sse_event_size=MOST_BYTES
                 )
                 try:
                     connected = await stack.enter_async_context(client(transport))
@@ -142,7 +142,7 @@ class Attempt(asyncio.Protocol):
                 transport = sse_client(
                     address.url,
                     httpx_client_factory=http,  # type: ignore[arg-type]
-                    max_sse_event_size=_EVENT_BYTES,
+                    max_sse_event_size=MOST_BYTES,
                 )
                 connected = await stack.enter_async_context(client(transport, mode="legacy"))
             yield connected

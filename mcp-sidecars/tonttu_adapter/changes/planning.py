@@ -46,8 +46,8 @@ async def _plan(context: Context, arguments: PlanArguments) -> Result:
             left_out.append(reasons[0])
         else:
             steps |= {step.id: step for step in own if not (step.id in steps and step.shares_with)}
-    if len(steps) > MOST_STEPS:
-        raise AdapterError("invalid", f"That is over {MOST_STEPS} containers at once: name fewer.")
+        if len(steps) > MOST_STEPS:
+            raise AdapterError("invalid", f"That is over {MOST_STEPS} containers at once: name fewer.")
     touched = [each for each in layout.containers if each.id in steps]
     plan = ChangePlan(
         target=",".join(dict.fromkeys(name for name, _ in found)),

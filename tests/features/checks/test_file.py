@@ -2,6 +2,8 @@ import logging
 
 import pytest
 
+from tonttu.features.checks.register import Register
+
 SECRET = "Zk8fQ2mW9xL4vB7nR3tY"
 
 
@@ -63,3 +65,11 @@ async def test_a_command_takes_neither_a_secret_nor_a_reference(app, serve, tail
 async def test_a_wrong_command_is_named(app, text, cause):
     seen = await app.ask(f"/check {text}")
     assert seen.failed and cause in seen.text
+
+
+async def test_a_file_of_nothing_but_mistakes_is_given_up_on(start_app):
+    services = (await start_app()).app.services
+    services.settings.config_dir.mkdir(exist_ok=True)
+    (services.settings.config_dir / "checks.conf").write_text("a\n" * 1000)
+    *named, last = (await Register(services).roll()).mistakes
+    assert len(named) == 50 and "not read from line 51" in last

@@ -72,7 +72,7 @@ class WebChannel:
             server_header=False,
             proxy_headers=bool(proxies),
             forwarded_allow_ips=proxies,
-            limit_concurrency=MOST_CONNECTIONS,
+            limit_concurrency=MOST_CONNECTIONS + 1,  # It names the first that is refused.
             timeout_graceful_shutdown=GRACE_SECONDS,
         )
         server = _Server(config)

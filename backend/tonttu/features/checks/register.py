@@ -16,6 +16,7 @@ from tonttu.tools.references import References
 
 MOST_CHECKS = 200
 MOST_FILE_CHARS = 100_000
+MOST_MISTAKES = 50
 _FULL = f"There can be {MOST_CHECKS} checks: remove one first."
 _CHECK = TypeAdapter(tuple[Check], config=ConfigDict(defer_build=True))
 _STANDING = TypeAdapter(tuple[Standing], config=ConfigDict(defer_build=True))
@@ -92,6 +93,11 @@ class Register:
                     raise Problem(_FULL)
                 roll.checks[check.name] = replace(check, is_from_file=True)
             except Problem as problem:
+                if len(roll.mistakes) == MOST_MISTAKES:
+                    roll.mistakes.append(
+                        f"{FILE_NAME} is not read from line {number} on: mend those above first."
+                    )
+                    break
                 called = f" ({word[1]})" if (word := re.match(r"([\w-]{1,60}):?\s", entry)) else ""
                 roll.mistakes.append(redactor.redact(f"{FILE_NAME}, line {number}{called}: {problem}"))
         return roll

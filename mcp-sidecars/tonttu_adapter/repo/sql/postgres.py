@@ -1,10 +1,10 @@
 """PostgreSQL, in a read-only transaction that is never committed."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 from psycopg.sql import Literal
@@ -61,7 +61,8 @@ def query(url: str, sql: str, secrets: SecretColumns) -> Rows:
 
 
 def _read(connection: psycopg.Connection[Any], sql: str) -> Rows:
-    with closing(connection.cursor().stream(sql.encode())) as stream:
+    # It holds the connection's lock until it is closed.
+    with closing(cast("Generator[Any]", connection.cursor().stream(sql.encode()))) as stream:
         if not (first := next(stream, None)):
             return Rows(columns=(), rows=())
         if len(first[0]) > MOST_COLUMNS:
