@@ -19,6 +19,8 @@ settings_by_compose() (
 # Does nothing while the file is as it was last read.
 read_settings() {
   local json line value
+  # With only CR for line ends, Compose silently takes the whole file for one line, or one comment.
+  ! LC_ALL=C grep -qsaE $'\r.|^\xff\xfe' .env || fail "Compose cannot read .env: save it as UTF-8, with LF or CRLF line ends."
   [ "$(dotenv_text)" != "$settings_text" ] || return 0
   settings=() settings_text=$(dotenv_text)
   [ -n "$settings_text" ] || return 0

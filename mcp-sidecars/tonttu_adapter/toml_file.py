@@ -25,7 +25,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise TomlError(f"is larger than {MOST_BYTES:,} bytes: shorten it")
     try:
-        if _DEEP_KEY.search(text := content.decode("utf-8-sig")):
+        # Text that is copied from a web page has spaces that TOML does not know, and nobody can see.
+        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).replace("\N{NO-BREAK SPACE}", " ")
+        if _DEEP_KEY.search(text):
             raise TomlError(_TOO_DEEP)
         return tomllib.loads(text)
     except UnicodeDecodeError:

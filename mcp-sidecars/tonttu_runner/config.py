@@ -50,6 +50,10 @@ def read_config(file: Path) -> Config:
         ) from None
     except ValidationError as error:
         first = error.errors()[0]
+        if first["type"] in ("missing", "too_short"):
+            raise ConfigError(
+                f"{file} has no {first['loc'][0]}. It needs lines like these:\n{EXAMPLE}"
+            ) from None
         raise ConfigError(f"{first['loc'][0]} in {file} is wrong: {first['msg'].lower()}.") from None
     except TomlError as error:
         raise ConfigError(f"{file} {error}.") from None

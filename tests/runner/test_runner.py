@@ -124,7 +124,7 @@ async def test_nothing_unmerged_is_deployed_and_no_edit_is_lost(gitops, fake_doc
         ("runner.toml", 'command = "./deploy"', "lies in the checkout"),
         ("runner.toml", 'command = "sh deploy.sh"', "lies in the checkout"),
         ("runner.toml", 'command = "no-such-program"', "There is no program"),
-        ("runner.toml", 'comand = "true"', "command in"),
+        ("runner.toml", 'comand = "true"', "has no command"),
         ("runner.toml", "command = docker", "not valid TOML"),
         ("runner.toml", 'command = "true"\nhealth_seconds = inf', "finite number"),
         pytest.param("runner.toml", "command = " + "[" * 5000, "nested too deeply", id="nested"),

@@ -60,3 +60,11 @@ def test_a_line_that_compose_cannot_read_is_named_and_nothing_is_written(host):
     done = host.run("deploy/configure.sh")
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "line 2" in done.stderr
     assert host.read(".env") == text
+
+
+@pytest.mark.parametrize("saved", [b"# Mine\rTONTTU_MODEL=none\r", "TONTTU_MODEL=none\n".encode("utf-16")])
+def test_a_file_that_compose_would_misread_is_refused(host, saved):
+    (host.path / ".env").write_bytes(saved)
+    done = host.run("deploy/configure.sh")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "save it as UTF-8" in done.stderr
+    assert (host.path / ".env").read_bytes() == saved

@@ -28,7 +28,16 @@ def test_the_shipped_rules(tmp_path, text, risk):
     assert rules_from_files(tmp_path).assess(text).risk is risk
 
 
-@pytest.mark.parametrize("saved", [OWN, "\ufeff" + OWN.replace("\n", "\r\n"), OWN.upper()])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        OWN,
+        "\ufeff" + OWN.replace("\n", "\r\n"),
+        OWN.replace("\n", "\r"),
+        OWN.replace(" ", "\xa0"),
+        OWN.upper(),
+    ],
+)
 def test_the_owners_file_adds_and_replaces_rules(tmp_path, saved):
     (tmp_path / "risk.toml").write_bytes(saved.encode())
     risks = [
