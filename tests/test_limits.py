@@ -32,6 +32,14 @@ def test_no_number_lacks_its_constant():
     assert not re.findall(r".*\d.*", re.sub(r"`.*?`", "", STATED.sub("", PAGE)))
 
 
+def test_each_limit_has_a_trial():
+    from bench.limits.catalogue import TRIALS
+
+    tried = {trial.constant for trial in TRIALS}
+    assert {f"{module}.{name}" for *_, module, name in STATED.findall(PAGE)} - tried == set()
+    assert all(trial.limit > 0 for trial in TRIALS)
+
+
 async def test_the_longest_message_and_log_line_are_answered(start_app, fake_docker):
     fake_docker.add("plex", state="exited", exit_code=1, logs=[f"FATAL {'a' * 2000}"] * 5)
     app = await start_app(TONTTU_MODEL="none")

@@ -1,1 +1,1 @@
-"""Tries each limit below, at, just past and far past it, under a cap on memory and CPU time."""
+"""Tries each limit within it and past it, under a cap on memory and CPU time."""

@@ -1,22 +1,24 @@
-"""A tool's arguments and results, through the gate, and queries to an app's database."""
+"""A tool's arguments and results, through the gate, and a model's turn."""
 
 import json
-import sqlite3
-from collections.abc import Callable
-from contextlib import closing
+import os
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from bench.limits.bed import Bed, put_clock_ahead
+from bench.limits.home import homelab
 from bench.limits.texts import UNITS
-from bench.limits.trial import Bed, Trial, filled
+from bench.limits.trial import CUT, Attempt, Kind, Trial, filled, kept
 from bench.product import app_in
+from tests.support.fake_ollama import MODEL, FakeOllama, calls, says
 from tonttu.channels.terminal.owner import owner_message
-from tonttu.core import gate
 from tonttu.core.audit import Origin
 from tonttu.core.message import Source
 from tonttu.core.principal import Scope
 from tonttu.core.tool import Json, Tool, ToolCall, ToolOutput
+from tonttu.settings import MODEL_VARIABLES
 from tonttu.tools.registry import LocalTool
-from tonttu_adapter.repo.sql import bounds, sqlite
 
 _SCHEMA = {"type": "object", "additionalProperties": True}
 _REPEAT = Tool("repeat", "Fill a text.", _SCHEMA, "bench", Scope.HOMELAB, True)
@@ -48,26 +50,89 @@ def _results(size: int) -> list[Json]:
     return [{"size": size, "unit": unit} for unit in (*UNITS, "password=")]
 
 
-async def _query(sql: Callable[[int], str], bed: Bed, size: int) -> str:
-    file = bed.folder / "app.db"
-    with closing(sqlite3.connect(file)) as connection:
-        connection.execute("CREATE TABLE notes (text)")
-    with bed.measured():
-        return f"more: {sqlite.query(file, sql(size), bounds.SecretColumns(())).has_more}"
+def _result(size: int) -> list[Json]:
+    return [{"size": size, "unit": "a"}]
 
 
-def _wide(size: int) -> str:
-    return f"WITH t(a) AS (SELECT zeroblob(2000000)) SELECT {','.join('a' * size)} FROM t"
+async def _shown_whole(bed: Bed, size: int) -> str:
+    return kept("a" * size in await _call(_result, bed, size), 1)
 
 
-def _tall(size: int) -> str:
-    return f"WITH RECURSIVE t(a) AS (SELECT 1 UNION ALL SELECT a + 1 FROM t) SELECT a FROM t LIMIT {size}"
+def _turn(
+    script: Callable[[int], list[object]], count: Callable[[str, int], int], models: Sequence[str] = (MODEL,)
+) -> Attempt:
+    """`count` gets the answer and the number of calls that ran."""
+
+    async def attempt(bed: Bed, size: int) -> str:
+        with FakeOllama() as ollama:
+            ollama.models |= {model: ["completion", "tools"] for model in models}
+            os.environ.update(zip(MODEL_VARIABLES, models, strict=False), TONTTU_OLLAMA_URL=ollama.url)
+            ollama.script(*script(size))
+            async with homelab(bed) as home:
+                home.services.registry.add(LocalTool(_REPEAT, _repeat))
+                said = await home.ask("write a poem about winter")
+                ran = await home.services.database.rows(
+                    "SELECT 1 FROM audit WHERE tool = 'repeat' AND outcome = 'ok'"
+                )
+        return f"{kept(count(said, len(ran)), size)}. {said}"
+
+    return attempt
+
+
+def _steps(size: int) -> list[object]:
+    return [*(calls((_REPEAT.name, {"size": number})) for number in range(1, size)), says("Done.")]
+
+
+def _calls_at_once(size: int) -> list[object]:
+    return [calls(*((_REPEAT.name, {"size": number + 1}) for number in range(size)))]
+
+
+def _long_answer(size: int) -> list[object]:
+    """The fake sends each of these words as one token. It is the server that cuts, where it is told to."""
+    return [lambda request: says("snow " * min(size, request["options"]["num_predict"]))]
+
+
+def _silence(seconds: int) -> list[object]:
+    def late(_: object) -> object:
+        time.sleep(0.3)  # The client must have begun to wait.
+        put_clock_ahead(seconds)
+        return says("Done.")
+
+    return [late]
+
+
+def _ran(_: str, count: int) -> int:
+    return count
 
 
 TRIALS = [
-    Trial("a call's arguments", gate.MAX_ARGUMENT_CHARS, partial(_call, _long), "longer than"),
-    Trial("a call's arguments: nesting", gate.MAX_ARGUMENT_DEPTH, partial(_call, _deep), "deeper than"),
-    Trial("a tool's result", gate.MAX_REDACTED_CHARS, partial(_call, _results), ""),
-    Trial("an SQLite result: columns", bounds.MOST_COLUMNS, partial(_query, _wide), "too many columns"),
-    Trial("an SQLite result: rows", bounds.MOST_ROWS, partial(_query, _tall), "more: True"),
+    Trial("a call's arguments", "core/gate.MAX_ARGUMENT_CHARS", partial(_call, _long), "longer than"),
+    Trial(
+        "a call's arguments: nesting", "core/gate.MAX_ARGUMENT_DEPTH", partial(_call, _deep), "deeper than"
+    ),
+    Trial("a tool's result", "core/gate.MAX_REDACTED_CHARS", partial(_call, _results), ""),
+    Trial("a tool's result: what a model gets", "core/gate.MAX_RESULT_CHARS", _shown_whole, CUT),
+    Trial("a model's turn: steps", "core/loop.MAX_STEPS", _turn(_steps, _ran), "no answer after", Kind.EDGE),
+    Trial("a model's turn: calls", "core/loop.MAX_CALLS_PER_STEP", _turn(_calls_at_once, _ran), CUT),
+    Trial(
+        "a model's turn: tokens",
+        "core/loop.MAX_REPLY_TOKENS",
+        _turn(_long_answer, lambda said, _: said.count("snow")),
+        CUT,
+        Kind.EDGE,
+    ),
+    *(
+        Trial(
+            f"a model's silence: {place}",
+            f"models/{constant}",
+            _turn(_silence, _ran, models),
+            "(?s)^(?!.*Done)",
+            Kind.ROUGH,
+        )
+        for place, constant, models in (
+            ("local", "candidate.LOCAL_PATIENCE", (MODEL, "spare")),
+            ("remote", "candidate.REMOTE_PATIENCE", ("big:cloud", MODEL)),
+            ("the last", "backend.LONGEST_SILENCE", (MODEL,)),
+        )
+    ),
 ]

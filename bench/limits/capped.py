@@ -11,13 +11,13 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench.limits.trial import Bed, Run, Trial
-from tonttu.core.errors import Problem
-from tonttu_adapter.errors import AdapterError
-from tonttu_runner.config import ConfigError
+from bench.limits.bed import REFUSALS, Bed
+from bench.limits.trial import Run, Trial
 
 MEMORY_BYTES = 2 << 30
-CPU_SECONDS = 20
+CPU_SECONDS = 30
+# Both ends of each connection are in the one process.
+_OPEN_FILES = 4096
 
 
 def runs_of(trial: Trial) -> list[Run]:
@@ -52,15 +52,16 @@ def _attempt(trial: Trial, size: int, bed: Bed, sending: Connection) -> None:
     for kind, cap in ((resource.RLIMIT_AS, MEMORY_BYTES), (resource.RLIMIT_CPU, CPU_SECONDS)):
         resource.setrlimit(kind, (cap, resource.getrlimit(kind)[1]))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     faulthandler.register(signal.SIGXCPU, all_threads=False, chain=True)  # Shows where the time went.
-    _isolate(bed.folder)
+    _isolate(bed)
 
     async def attempt() -> str:
         return await trial.attempt(bed, size)
 
     try:
         said = asyncio.run(attempt())
-    except (Problem, AdapterError, ConfigError) as refusal:
+    except REFUSALS as refusal:
         said = str(refusal)
     except Exception as error:  # noqa: BLE001 - this is what a user would see as a traceback
         frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -69,15 +70,17 @@ def _attempt(trial: Trial, size: int, bed: Bed, sending: Connection) -> None:
     sending.send(Run(said, bed.seconds, bed.mib))
 
 
-def _isolate(folder: Path) -> None:
+def _isolate(bed: Bed) -> None:
     """None of the owner's settings, files or services is in reach."""
     for name in [name for name in os.environ if name.upper().startswith("TONTTU_")]:
         del os.environ[name]
     os.environ.update(
-        TONTTU_DATA_DIR=str(folder),
-        TONTTU_CONFIG_DIR=str(folder),
+        TONTTU_DATA_DIR=str(bed.folder),
+        TONTTU_CONFIG_DIR=str(bed.folder),
         TONTTU_MODEL="none",
-        DOCKER_HOST=f"unix://{folder}/no.sock",
+        TONTTU_OLLAMA_URL=f"http://127.0.0.1:{bed.closed_port}",
+        TONTTU_TELEGRAM_API_URL=f"http://127.0.0.1:{bed.closed_port}",
+        DOCKER_HOST=f"unix://{bed.folder}/no.sock",
         # Each thread's arena would count against the cap with 64 MiB that it never touches.
         MALLOC_ARENA_MAX="2",
     )

@@ -1,14 +1,12 @@
 """Text that makes patterns backtrack, parsers recurse and numbers overflow, wherever text comes in."""
 
-import os
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from bench.limits.trial import Bed, Trial, filled
-from bench.product import app_in, ask, text_of
-from tests.support.fake_docker import FakeDocker
-from tonttu.app import App
+from bench.limits.bed import Bed
+from bench.limits.home import Home, asking, at_home, homelab
+from bench.limits.trial import CUT, Kind, Trial, calling, filled, kept
+from bench.product import ask
 from tonttu.channels.telegram.markdown import markdown_runs
 from tonttu.channels.telegram.splitting import split
 from tonttu.channels.terminal.render import render
@@ -16,9 +14,9 @@ from tonttu.core.assistant import MAX_MESSAGE_CHARS
 from tonttu.core.loop import MAX_REPLY_TOKENS
 from tonttu.core.reply import Markdown, Reply
 from tonttu.core.utterance import preview, sendable, written_calls
-from tonttu.features.schedules.book import MOST_SCHEDULES
-from tonttu.features.skills.shelf import MOST_SKILLS
-from tonttu_adapter.docker.logstream import LONGEST_HELD
+from tonttu.features.reading.words import read_words
+from tonttu_adapter.docker.text import presentable
+from tonttu_adapter.redaction import Redactor
 
 SHAPES = {
     "one word": ("a", "9", "a.", "a-", "1:"),
@@ -49,56 +47,32 @@ _REPLY_OPENINGS = ("", "<tool_call>", "<function=ps><parameter=a>", "ps(a=", '{"
 # Python refuses to read a number this long.
 _DIGITS = 5000
 _REPLY_CHARS = 4 * MAX_REPLY_TOKENS
-_CRASH = "went wrong inside"
-
-
-@asynccontextmanager
-async def homelab(bed: Bed) -> AsyncIterator[tuple[App, FakeDocker]]:
-    with FakeDocker() as engine:
-        engine.add("app", logs=["ready"])
-        os.environ.update(DOCKER_HOST=engine.url, TONTTU_ACTIONS="ask")
-        async with app_in(bed.folder) as app:
-            await ask(app, "why is app down?")
-            yield app, engine
-
-
-async def _answer(bed: Bed, app: App, text: str) -> str:
-    with bed.measured():
-        said = text_of((await ask(app, text)).whole)
-    if _CRASH in said:
-        raise RuntimeError(f"{text:.50}")
-    return said
 
 
 async def _messages(units: Sequence[str], bed: Bed, size: int) -> str:
     texts = (filled(size, unit, f"{start} ", "!").replace("\n", "!") for unit in units for start in OPENINGS)
-    async with homelab(bed) as (app, _):
-        said = [await _answer(bed, app, text) for text in texts]
+    async with homelab(bed) as home:
+        await ask(home.app, "why is app down?")  # What is loaded on first use is no message's cost.
+        said = [await home.ask(text) for text in texts]
     return "\n".join(said)
 
 
 async def _numbers(bed: Bed, size: int) -> str:
     """Only the first of them depends on the size."""
-    async with homelab(bed) as (app, _):
+    async with homelab(bed) as home:
         for number in ("9" * size, *(HUGE if size == _DIGITS else ())):
             for start in OPENINGS:
-                await _answer(bed, app, f"{start} {number}")
+                await home.ask(f"{start} {number}")
     return ""
 
 
-async def _repeated(command: str, bed: Bed, size: int) -> str:
-    async with homelab(bed) as (app, _):
-        said = [await _answer(bed, app, command.format(number)) for number in range(size)]
-    return said[-1]
-
-
 async def _logs(bed: Bed, size: int) -> str:
-    async with homelab(bed) as (app, engine):
+    async with homelab(bed) as home:
         for number, unit in enumerate(UNITS):
             line = filled(size, unit, "ERROR " * (unit not in '[{"a":'), "!")
-            engine.add(f"loud{number}", state="exited", exit_code=1, logs=[line] * 5)
-            await _answer(bed, app, f"/why loud{number}")
-            await _answer(bed, app, f"/logs loud{number} error")
+            home.engine.add(f"loud{number}", state="exited", exit_code=1, logs=[line] * 5)
+            await home.ask(f"/why loud{number}")
+            await home.ask(f"/logs loud{number} error")
     return ""
 
 
@@ -124,15 +98,55 @@ async def _each_unit(read: Callable[[str], object], bed: Bed, size: int) -> str:
     return ""
 
 
+def _read_to_the_end(size: int) -> str:
+    return kept(sum(word.text == "down" for word in read_words("down".rjust(size))), 1)
+
+
+async def _remembered(home: Home, size: int) -> str:
+    await home.ask("/new")
+    for _ in range(size):
+        await home.ask("anything wrong?")
+    return kept(len(await home.services.database.rows("SELECT 1 FROM exchanges")), size)
+
+
+async def _searched(home: Home, size: int) -> str:
+    home.engine.add("loud", logs=["the needle", *["hay"] * (size - 1)])
+    return kept((await home.ask('/logs loud "needle"')).count("the needle"), 1)
+
+
 TRIALS = [
     *(
-        Trial(f"a message: {shape}", MAX_MESSAGE_CHARS, partial(_messages, units), f"{MAX_MESSAGE_CHARS:,}")
+        Trial(
+            f"a message: {shape}",
+            "core/assistant.MAX_MESSAGE_CHARS",
+            partial(_messages, units),
+            f"{MAX_MESSAGE_CHARS:,}",
+        )
         for shape, units in SHAPES.items()
     ),
     Trial("a message with huge numbers and dates", _DIGITS, _numbers, ""),
-    Trial("schedules", MOST_SCHEDULES, partial(_repeated, "/every 1h /ps app{}"), "There can be"),
-    Trial("skills", MOST_SKILLS, partial(_repeated, "/skill new s{0} diagnose name=app{0}"), "There can be"),
-    Trial("a log line", LONGEST_HELD, _logs, ""),
+    Trial("a log line", "adapter/docker/logstream.LONGEST_HELD", _logs, ""),
     Trial("a model's answer", _REPLY_CHARS, partial(_each_unit, _shown), ""),
     Trial("a model's written call", _REPLY_CHARS, partial(_each_unit, _called), ""),
+    Trial("a message: what code reads", "features/reading/words.READ_CHARS", calling(_read_to_the_end), CUT),
+    Trial("a chat's memory", "store/conversations.KEPT_EXCHANGES", at_home(_remembered), CUT, Kind.EDGE),
+    Trial(
+        "/logs: lines",
+        "features/homelab/log_request.MOST_LINES",
+        asking("/logs app {} lines".format),
+        "Ask for 1 to",
+    ),
+    Trial(
+        "/logs: the request",
+        "features/homelab/log_request._LONGEST_REQUEST",
+        asking(lambda size: "/logs " + "app ".ljust(size, "a")),
+        "too long",
+    ),
+    Trial("/logs: a search", "adapter/docker/logs.SEARCH_DEPTH", at_home(_searched), CUT, Kind.EDGE),
+    Trial(
+        "a log line: what is shown",
+        "adapter/docker/text.LONGEST_LINE",
+        calling(lambda size: presentable("a" * size, Redactor())),
+        "…",
+    ),
 ]

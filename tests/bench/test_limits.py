@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from bench.limits.trial import Run, Trial, fault_of, filled, nested, numbered
+from bench.limits.trial import Kind, Run, Trial, fault_of, filled, nested, numbered
 
 TRIAL = Trial("a file", 100, None, "too long")
 REFUSED = Run("That is too long.")
@@ -23,6 +23,21 @@ REFUSED = Run("That is too long.")
 )
 def test_the_verdict(runs, fault):
     assert fault_of(TRIAL, runs) == fault
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "holds"),
+    [
+        (Kind.COUNT, ["Fine.\fThat is too long."], True),
+        (Kind.COUNT, ["Fine.\fFine."], False),
+        (Kind.COUNT, ["That is too long.\fThat is too long."], False),
+        (Kind.COUNT, ["That is too long."], False),
+        (Kind.LEAST, ["Fine.", "That is too long."], True),
+        (Kind.ROUGH, ["Fine.", "Fine."], False),
+    ],
+)
+def test_the_verdict_on_other_kinds(kind, said, holds):
+    assert (not fault_of(Trial("", 100, None, "too long", kind), list(map(Run, said)))) == holds
 
 
 @pytest.mark.parametrize("size", [50, 51, 52])

@@ -24,9 +24,11 @@ def _outcome(kind: Kind, content: bytes) -> list[Part] | str:
         return "it is damaged, or not what its name says, so export it again"
 
 
-os.nice(10)
-sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load it, and its threads' memory.
-resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-with suppress(ValueError):  # macOS has no such limit.
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-json.dump(_outcome(Kind(sys.argv[1]), sys.stdin.buffer.read()), sys.stdout)
+if __name__ == "__main__":
+    os.nice(10)
+    # openpyxl would load it, and its threads' memory.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    with suppress(ValueError):  # macOS has no such limit.
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    json.dump(_outcome(Kind(sys.argv[1]), sys.stdin.buffer.read()), sys.stdout)
