@@ -1,5 +1,6 @@
 """A tool's arguments and results, through the gate, and a model's turn."""
 
+import asyncio
 import json
 import os
 import time
@@ -93,9 +94,13 @@ def _long_answer(size: int) -> list[object]:
 
 
 def _silence(seconds: int) -> list[object]:
+    loop = asyncio.get_running_loop()
+
     def late(_: object) -> object:
         time.sleep(0.3)  # The client must have begun to wait.
         put_clock_ahead(seconds)
+        loop.call_soon_threadsafe(lambda: None)  # It wakes, and sees the time before the answer.
+        time.sleep(0.3)
         return says("Done.")
 
     return [late]

@@ -148,3 +148,17 @@ async def test_a_task_on_a_swarm_worker_is_not_touched(app, fake_docker):
     assert "docker service update --force web" in (await app.ask("/restart web")).text
     assert (await adapter.failure("restart_container", name="web.1.abc")).kind == "protected"
     assert not fake_docker.writes
+
+
+async def test_a_huge_project_is_refused_without_planning_all_of_it(app, fake_docker, monkeypatch):
+    judged = []
+
+    async def objection(context, layout, action, container):
+        judged.append(container.name)
+        return ""
+
+    monkeypatch.setattr("tonttu_adapter.changes.planning.objection", objection)
+    for number in range(60):
+        fake_docker.add(f"media{number}", project="media")
+    assert "over 40 containers" in (await app.ask("/restart media")).text
+    assert len(judged) == 41
