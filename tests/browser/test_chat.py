@@ -83,3 +83,15 @@ async def test_an_approval_comes_and_goes_live_with_another_channel(site, open_p
 
     await expect(page.get_by_role("main")).to_contain_text("Restart jellyfin: denied")
     await expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+
+
+async def test_a_revised_alert_takes_the_place_of_its_first_form(open_panel):
+    page = await open_panel("chat")
+    await expect(page.locator(".composer")).to_be_visible()
+    tell = """async ([key, text]) => {
+        const detail = { key, reply: { blocks: [{ kind: "text", text }], buttons: [] } };
+        (await import("/panel/scripts/live.js")).live.dispatchEvent(new CustomEvent("notice", { detail }));
+    }"""
+    for notice in (["a", "db is down"], ["b", "web is down"], ["a", "db is back"]):
+        await page.evaluate(tell, notice)
+    await expect(page.locator(".told")).to_have_text(["db is back", "web is down"])

@@ -54,3 +54,10 @@ async def test_markdown_loses_no_word_and_a_yaml_list_is_no_diff(open_panel):
         assert text == plain.strip("|") and not {"em", "strong"} & set(tags)
     assert "del" not in (await page.evaluate(render, "```\n- a\n- b\n```"))[1]
     assert {"ins", "del"} <= set((await page.evaluate(render, "```\n@@ -1 +1 @@\n-- a\n+- b"))[1])
+    assert await page.evaluate(render, "```docker ps```\nThen look.") == [
+        "docker ps\nThen look.",
+        ["p", "code"],
+    ]
+    assert (await page.evaluate(render, "````\n```sh\nls\n```\n````"))[0] == "```sh\nls\n```"
+    steps = await page.evaluate(render, "1. Stop\n   - first the app\n2. Start")
+    assert steps[1] == ["ol", "li", "ul", "li", "ol", "li"]

@@ -3,7 +3,8 @@
 import { code, table } from "./blocks.js";
 import { h } from "./dom.js";
 
-const FENCE = /^\s*(```|~~~)/;
+// Backticks that close on their own line hold a span of code, and open no block.
+const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 const HEADING = /^#{1,6} +/;
 const ITEM = /^\s*(?:[-*+]|(\d{1,9})[.)]) +/;
 const QUOTE = /^> ?/;
@@ -11,7 +12,7 @@ const ROW = /^\s*\|/;
 const RULE = /^[\s|:-]+$/;
 // The bounds keep a line of a thousand stars from taking quadratic time.
 const INLINE =
-  /`([^`\n]{1,500})`|(?<![\w*])\*\*(\S.{0,500}?)\*\*|(?<![\w*/])\*([^\s*][^*\n]{0,500})(?<!\s)\*(?![\w*])|!?\[([^\]\n]{0,200})\]\(([^)\s]{1,2000})\)/g;
+  /`{1,3}([^`\n]{1,500})`{1,3}|(?<![\w*])\*\*(\S.{0,500}?)\*\*|(?<![\w*/])\*([^\s*][^*\n]{0,500})(?<!\s)\*(?![\w*])|!?\[([^\]\n]{0,200})\]\(([^)\s]{1,2000})\)/g;
 
 export function markdown(text) {
   const lines = text.split(/\r?\n/).reverse();
@@ -25,7 +26,7 @@ function nextBlock(lines) {
   const first = lines.at(-1);
   if (FENCE.test(first)) return fenced(lines);
   if (HEADING.test(first)) return h("h3", inline(lines.pop().replace(HEADING, "")));
-  if (ITEM.test(first)) return list(take(lines, (line) => ITEM.test(line)));
+  if (ITEM.test(first)) return list(lines);
   if (ROW.test(first)) return grid(take(lines, (line) => ROW.test(line)));
   if (QUOTE.test(first)) {
     const quoted = take(lines, (line) => QUOTE.test(line)).map((line) => line.replace(QUOTE, ""));
@@ -44,14 +45,16 @@ function take(lines, belongs) {
 }
 
 function fenced(lines) {
-  lines.pop();
-  const body = take(lines, (line) => !FENCE.test(line));
+  const [, fence] = lines.pop().match(FENCE);
+  const body = take(lines, (line) => !line.match(FENCE)?.[1].startsWith(fence));
   lines.pop();
   return code(body.join("\n"));
 }
 
-function list(items) {
-  const start = items[0].match(ITEM)[1];
+/** Bullets among numbered steps are a list of their own, or they would be counted as steps. */
+function list(lines) {
+  const start = lines.at(-1).match(ITEM)[1];
+  const items = take(lines, (line) => ITEM.test(line) && !line.match(ITEM)[1] === !start);
   return h(
     start ? "ol" : "ul",
     { start },

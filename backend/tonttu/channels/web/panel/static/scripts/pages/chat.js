@@ -26,7 +26,6 @@ class Chat {
   #talk = new TalkButton((recording) => this.send(recording, { label: "Voice message" })).element;
   #scroller = h(".scroller");
   #commands = [];
-  #notices = new Map();
   #running = new Set();
   #following;
   element = h(".chat", this.#scroller, this.#composer());
@@ -144,9 +143,9 @@ class Chat {
 
   #notice({ key, reply }) {
     const entry = told(replyView(reply, this.#open));
-    const earlier = this.#notices.get(key);
-    this.#notices.set(key, entry);
-    if (this.#log.contains(earlier ?? null)) return earlier.replaceWith(entry);
+    const earlier = [...this.#log.children].find((each) => each.dataset.notice === key);
+    entry.dataset.notice = key;
+    if (earlier) return earlier.replaceWith(entry);
     this.#add(entry);
     if (!this.#running.size) this.#follow(entry, entry);
   }
