@@ -156,3 +156,13 @@ async def test_all_three_feed_the_problems_and_have_commands(start_app, programs
     assert "Nightly backup" in (await app.ask("/units")).text
     assert "failing" in (await app.ask("/smart")).text
     assert "exit-code" not in (await app.ask("/journal backup 2h locked")).text
+
+
+@pytest.mark.parametrize("asked", ["50", "2h", "yesterday", "errors", '"I/O error"', "2h grep sdb"])
+async def test_the_journal_needs_no_unit(start_app, programs, asked):
+    programs.install("journalctl", {"": journal(("kernel", "I/O error, dev sdb"))})
+    app = await start_app(TONTTU_MODEL="none")
+
+    assert not (await app.ask(f"/journal {asked}")).failed
+    [call] = programs.calls("journalctl")
+    assert "UNIT" not in call

@@ -38,7 +38,7 @@ class LogRequest:
         return " ".join(["/logs", *filter(None, parts)])
 
 
-def parse_log_request(text: str) -> LogRequest:
+def parse_log_request(text: str, *, needs_name: bool = True) -> LogRequest:
     """A name, a count and a time in any order; what is left is the text to find."""
     if len(text) > _LONGEST_REQUEST:
         raise Problem(f"That is too long for /logs: the limit is {_LONGEST_REQUEST} characters.")
@@ -46,9 +46,9 @@ def parse_log_request(text: str) -> LogRequest:
     plain = _OPTION.sub(lambda option: f"{option[1] or option[2]} ", _QUOTED.sub(" ", text))
     words = [word for word in plain.split() if word not in _IGNORED]
     request = LogRequest()
-    while words and (taken := _take_leading(request, words)):
+    while words and (taken := _take_leading(request, words, needs_name)):
         del words[:taken]
-    if not request.name and quoted:
+    if needs_name and not request.name and quoted:
         request.name = quoted.pop(0)
     while taken := _take_trailing(request, words):
         del words[-taken:]
@@ -61,20 +61,22 @@ def parse_log_request(text: str) -> LogRequest:
     return request
 
 
-def _take_leading(request: LogRequest, words: list[str]) -> int:
+def _take_leading(request: LogRequest, words: list[str], needs_name: bool) -> int:
     """Returns how many words it used."""
     # A container may be called `monday` or `2048`, so a lone word is the name.
-    if request.name or len(words) > 1:
+    if request.name or len(words) > 1 or not needs_name:
         if not request.since and (phrase := leading_time(words)):
             request.since = phrase.text
             return len(phrase.words)
         if request.lines is None and (count := _COUNT.match(" ".join(words))):
             request.lines = _count(count[1])
             return len(count[0].split())
-    if request.name:
+    word = words[0].lower()
+    if not request.name and word in _BEFORE_NAME and len(words) > 1:
+        return 1
+    if request.name or (not needs_name and word in (*_BEFORE_SEARCH, *KINDS_OF_LINE)):
         return 0
-    if words[0].lower() not in _BEFORE_NAME or len(words) == 1:
-        request.name = words[0].rstrip(",:")
+    request.name = words[0].rstrip(",:")
     return 1
 
 

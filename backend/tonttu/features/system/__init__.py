@@ -33,7 +33,7 @@ async def _smart(turn: Turn, arguments: str) -> Reply:
 
 
 async def _journal(turn: Turn, arguments: str) -> Reply:
-    asked = parse_log_request(arguments)
+    asked = parse_log_request(arguments, needs_name=False)
     given = {"unit": asked.name, "tail": asked.lines, "since": asked.since, "search": asked.search}
     return await _shown(turn, ToolCall("host_journal", {key: value for key, value in given.items() if value}))
 
