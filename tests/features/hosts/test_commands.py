@@ -7,6 +7,7 @@ import pytest
 from mcp.server import Server
 
 from tests.features.hosts.conftest import CRASHED
+from tests.support.fake_swarm import FakeSwarm
 from tests.support.harness import Seen, until
 from tonttu.tools import fanout
 from tonttu.tools.spec import InProcess
@@ -85,6 +86,16 @@ async def test_with_no_name_every_host_is_asked(fleet):
     assert (await fleet.tap(status, "nas")).text.startswith("2 containers: 1 broken, 1 running on nas")
     for heading in ("No problem found in 1 container on local", "plex is down on nas", "dns is down on pi"):
         assert heading in problems.text
+
+
+async def test_a_host_whose_swarm_cannot_be_read_is_unknown(fleet, new_docker):
+    FakeSwarm(docker := new_docker()).has_leader = False
+    fleet.app.add_host("rack", docker)
+
+    status = await fleet.ask("/status")
+
+    assert "4 hosts, 1 unknown" in status.text
+    assert "On rack: Swarm's services cannot be read." in status.text
 
 
 async def test_a_slow_host_is_unknown_and_holds_up_no_other(fleet, new_docker, monkeypatch):

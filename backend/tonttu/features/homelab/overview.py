@@ -1,7 +1,7 @@
 """/status over several hosts: what is wrong anywhere, and then a line for each host."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -36,6 +36,11 @@ class Glance:
     @property
     def containers(self) -> list[ContainerSummary]:
         return self.listing.containers if isinstance(self.listing, ContainerList) else []
+
+    @property
+    def gaps(self) -> Sequence[str]:
+        """What the list of containers is known to lack."""
+        return self.listing.notes if isinstance(self.listing, ContainerList) else ()
 
 
 async def glance_at_all(services: Services, caller: Caller) -> dict[str, Glance | Problem]:
@@ -83,6 +88,7 @@ def _unknowns(answers: Mapping[str, Glance | Problem]) -> Iterator[str]:
         for part, told in (("vitals", answer.machine), ("containers", answer.listing)):
             if isinstance(told, Problem):
                 yield f"❔ The {part} of {host} are unknown. {told}"
+        yield from (f"❔ On {host}: {gap}" for gap in answer.gaps)
 
 
 def _warnings(glances: Mapping[str, Glance]) -> Iterator[str]:
@@ -92,9 +98,9 @@ def _warnings(glances: Mapping[str, Glance]) -> Iterator[str]:
 
 
 def _sign(answer: Glance | Problem) -> str:
-    if isinstance(answer, Problem) or any(
-        isinstance(each, Problem) for each in (answer.machine, answer.listing)
-    ):
+    if isinstance(answer, Problem) or answer.gaps:
+        return "❔"
+    if isinstance(answer.machine, Problem) or isinstance(answer.listing, Problem):
         return "❔"
     if any(each.standing == "broken" for each in answer.containers):
         return SIGNS["broken"]
