@@ -62,3 +62,7 @@ async def test_earlier_answers_leave_the_history_of_every_chat(start_app, fake_d
     await app.ask("/private diary")
     await app.ask("Write me a limerick about penguins", chat="test:2")
     assert "dear diary" not in json.dumps(ollama.requests[-1])
+
+
+async def test_all_of_no_containers_is_a_sentence(start_app):
+    assert (await (await start_app()).ask("/private all")).text == "There are no containers."

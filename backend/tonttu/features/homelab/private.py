@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import aiosqlite
 
+from tonttu.core.errors import Problem
 from tonttu.core.reply import Block, Button, Heading, Note, Reply, Text
 from tonttu.core.text import counted
 from tonttu.core.turn import Turn
@@ -104,6 +105,8 @@ async def _unmark(store: PrivateLogs, turn: Turn, name: str) -> Reply:
 async def resolve_mark(turn: Turn, name: str) -> tuple[str, Sequence[ContainerSummary]]:
     """The real name to mark, which outlives a container's id, and the containers that it covers."""
     containers = (await fetch(turn, "list_containers", ContainerList, {"name": name})).containers
+    if not containers:
+        raise Problem("There are no containers.")
     for project in (each.project for each in containers):
         if project and squashed(project) == squashed(name):
             return project, containers
