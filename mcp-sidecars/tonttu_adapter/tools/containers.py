@@ -11,7 +11,7 @@ from tonttu_adapter.docker.inventory import with_oom_kills
 from tonttu_adapter.docker.text import shortened
 from tonttu_adapter.schema import ContainerDetails, ContainerList, ContainerSummary, Standing
 from tonttu_adapter.tools.tool import Arguments, Result, Tool
-from tonttu_adapter.tools.wording import ago, counted, published, size, some, told_status
+from tonttu_adapter.tools.wording import ago, counted, mounted, published, size, some, told_status
 
 _URGENCY = get_args(Standing)
 _MOST_IN_FULL = 12
@@ -117,9 +117,6 @@ def _state_facts(details: ContainerDetails) -> dict[str, str | None]:
 
 
 def _setting_facts(details: ContainerDetails) -> dict[str, str | None]:
-    mounts = [
-        f"{m.source or m.type} at {m.destination}{' (read-only)' * m.read_only}" for m in details.mounts
-    ]
     networks = [f"{each.network} {each.address}".strip() for each in details.networks]
     env = [
         f"{name}={shortened(value, 120)}"
@@ -134,7 +131,7 @@ def _setting_facts(details: ContainerDetails) -> dict[str, str | None]:
         "CPU limit": f"{details.cpu_limit:g}" if details.cpu_limit else None,
         "Depends on": some(details.depends_on, 10),
         "Networks": some(networks, 6) or details.network_mode,
-        "Mounts": some(mounts, 10),
+        "Mounts": some([mounted(each) for each in details.mounts], 10),
         "Devices": some(details.devices, 6),
         "Env": some(env, 30),
         "Labels": some([f"{name}={shortened(value, 80)}" for name, value in details.labels.items()], 8),

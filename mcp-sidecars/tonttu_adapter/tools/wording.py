@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from tonttu_adapter.schema import ContainerSummary, Port
+from tonttu_adapter.schema import ContainerSummary, Mount, Port
 
 
 def size(count: float) -> str:
@@ -39,6 +39,10 @@ def published(port: Port) -> str:
     address = f"{port.host_ip}:" if port.host_ip else ""
     protocol = "" if port.protocol == "tcp" else f"/{port.protocol}"
     return f"{address}{port.host_port or 'any'}->{port.container_port}{protocol}"
+
+
+def mounted(mount: Mount) -> str:
+    return f"{mount.source or mount.type} at {mount.destination}{' (read-only)' * mount.read_only}"
 
 
 def told_status(container: ContainerSummary) -> str:

@@ -5,8 +5,8 @@ from tonttu.core.text import clip
 from tonttu.core.turn import Turn
 from tonttu.features.homelab.adapter import fetch
 from tonttu.features.homelab.containers import signed
-from tonttu_adapter.schema import ContainerDetails, Mount
-from tonttu_adapter.tools.wording import published, size, some, told_status
+from tonttu_adapter.schema import ContainerDetails
+from tonttu_adapter.tools.wording import mounted, published, size, some, told_status
 
 _MOST_LISTED = 6
 _LONGEST_QUOTE = 300
@@ -52,13 +52,9 @@ def _settings(container: ContainerDetails) -> dict[str, str | None]:
         "Hosts": some(container.hosts, _MOST_LISTED),
         "Depends on": some(container.depends_on, _MOST_LISTED),
         "Networks": some(networks, _MOST_LISTED) or container.network_mode,
-        "Mounts": some([_mount(mount) for mount in container.mounts], _MOST_LISTED),
+        "Mounts": some([mounted(mount) for mount in container.mounts], _MOST_LISTED),
         "Memory limit": size(container.memory_limit) if container.memory_limit else None,
         "CPU limit": f"{container.cpu_limit:g}" if container.cpu_limit else None,
         "User": container.user,
         "Privileged": "yes" if container.privileged else None,
     }
-
-
-def _mount(mount: Mount) -> str:
-    return f"{mount.source or mount.type} at {mount.destination}{' (read-only)' * mount.read_only}"
