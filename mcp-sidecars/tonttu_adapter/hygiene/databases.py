@@ -9,7 +9,10 @@ from tonttu_adapter.hygiene.reference import program_of
 
 
 def _allows_empty(setup: Setup) -> bool:
-    return any("ALLOW_EMPTY" in name and value for name, value in setup.env.items())
+    """Bitnami's variable must say yes. MySQL's and MariaDB's own count with any value, even "no"."""
+    if setup.env.get("ALLOW_EMPTY_PASSWORD", "").lower() in ("yes", "true", "1"):
+        return True
+    return any("_ALLOW_EMPTY" in name and value for name, value in setup.env.items())
 
 
 def _postgres_is_open(setup: Setup) -> bool:

@@ -82,6 +82,22 @@ def redis(*arguments):
             "proxy",
         ),
         ({"image": "tecnativa/docker-socket-proxy", "env": {"POST": "1"}, **bind(SOCKET)}, "high", "socket"),
+        ({"image": "linuxserver/socket-proxy", "env": {"ALLOW_STOP": "1"}, **bind(SOCKET)}, "high", "socket"),
+        (
+            {"image": "bitnami/postgresql", "env": {"ALLOW_EMPTY_PASSWORD": "no"}, **port(5432)},
+            "high",
+            "published",
+        ),
+        (
+            {"image": "bitnami/redis", "env": {"ALLOW_EMPTY_PASSWORD": "Yes"}, **port(6379)},
+            "critical",
+            "no pass",
+        ),
+        (
+            {"image": "mysql", "env": {"MYSQL_ALLOW_EMPTY_PASSWORD": "no"}, **port(3306)},
+            "critical",
+            "no pass",
+        ),
     ],
 )
 def test_each_risk_is_found_once(settings, severity, words):

@@ -14,6 +14,7 @@ _SYSTEM_FILES = re.compile(
     r"|/var|/var/lib|/var/lib/docker(?:/volumes)?"
 )
 _OWN_PROXY_CONFIG = "/etc/tonttu/socket-proxy.cfg"
+_WRITES_ALLOWED = r"(?i)\b(?:POST|ALLOW_(?:START|STOP|RESTARTS))=(?:1|true)|allow_?(?:POST|PUT|DELETE)"
 
 
 def _source(bind: Mount) -> str:
@@ -44,9 +45,9 @@ def docker_socket(setup: Setup) -> Iterator[Risk]:
 
 
 def _passes_writes(setup: Setup) -> bool:
-    """The common proxies take either POST=1, or a pattern of paths for each method."""
+    """The common proxies take POST=1, a switch for one action, or a pattern of paths for each method."""
     settings = " ".join([*setup.command, *(f"{name}={value}" for name, value in setup.env.items())])
-    return bool(re.search(r"(?i)\bPOST=(?:1|true)|allow_?(?:POST|PUT|DELETE)", settings))
+    return bool(re.search(_WRITES_ALLOWED, settings))
 
 
 def host_files(setup: Setup) -> Iterator[Risk]:
