@@ -116,5 +116,5 @@ def _bind(node: object) -> Iterator[Mount]:
     else:
         source, target, options, *_ = *text(node).split(":"), "", ""
         is_read_only = "ro" in options.split(",")
-    if target and source.startswith(("/", "~")):
+    if target and source.startswith(("/", "~", "$")):
         yield Mount(type="bind", source=source, destination=target, read_only=is_read_only)

@@ -70,8 +70,10 @@ class ScanReport(Model):
 
     @cached_property
     def unparsed(self) -> set[tuple[str, str]]:
-        """Each a scanner, and a file whose syntax it could not read."""
-        return {(each.scanner, each.path) for each in self.findings if each.rule.endswith("/syntax")}
+        """Each a scanner, and a file that it could not read for its syntax or its size."""
+        return {
+            (each.scanner, each.path) for each in self.findings if each.rule.endswith(("/syntax", "/size"))
+        }
 
     def fails(self, level: Severity) -> bool:
         too_bad = SEVERITIES[: SEVERITIES.index(level) + 1]

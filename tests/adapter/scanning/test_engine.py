@@ -139,3 +139,16 @@ def test_a_file_for_secrets_is_a_fault_only_where_git_would_take_it(checkout):
     assert [each.severity for each in scan(checkout).findings] == ["low"]
     (checkout.root / "app/.git").mkdir()
     assert [each.severity for each in scan(checkout).findings] == ["high"]
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        ("${XDG_RUNTIME_DIR}/docker.sock", {"compose/docker-socket"}),
+        ("$HOME/.ssh", {"compose/host-files"}),
+        ("${DATA}/etc", set()),
+    ],
+)
+def test_a_mount_below_a_variable_is_judged_by_its_end(checkout, source, rules):
+    checkout.write("compose.yaml", f"services:\n  app:\n    volumes: ['{source}:/x']\n")
+    assert {each.rule for each in scan(checkout).findings} == rules

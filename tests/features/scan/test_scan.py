@@ -102,3 +102,12 @@ async def test_the_gates_redaction_leaves_every_finding_as_it_is(app, shop):
     await app.ask("/scan")
     direct = engine.scan(open_repository(shop.root), Redactor(), seconds=60)
     assert (await History(app.app.services.database).last("vps")).report == direct
+
+
+@pytest.mark.parametrize("added", ["]", "#" * 300_000], ids=["syntax", "size"])
+async def test_the_risks_in_a_compose_file_that_cannot_be_read_are_not_fixed(app, shop, added):
+    risky = "services:\n  app:\n    privileged: true\n"
+    shop.write("compose.yaml", risky)
+    await app.ask("/scan")
+    shop.write("compose.yaml", risky + added)
+    assert "1 new, 0 fixed, 1 not checked again." in (await app.ask("/scan")).text
