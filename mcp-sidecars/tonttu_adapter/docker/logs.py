@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tonttu_adapter.context import Context
 from tonttu_adapter.docker.logstream import RawLine, raw_lines
-from tonttu_adapter.docker.text import moment, plain, shortened
+from tonttu_adapter.docker.text import moment, plain, shortened_to_hit
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.redaction import MASK, Redactor
 from tonttu_adapter.schema import ContainerSummary, LogLine, Logs
@@ -69,7 +69,9 @@ class LogStream:
                 safe = safe[:-_UNSAFE_END] + "…"
             if self._matches(safe):
                 yield LogLine(
-                    time=written, stream="stderr" if raw.is_stderr else "stdout", text=self._cut(safe)
+                    time=written,
+                    stream="stderr" if raw.is_stderr else "stdout",
+                    text=shortened_to_hit(safe, self._needles),
                 )
 
     def _texts(self) -> Iterator[tuple[RawLine, str]]:
@@ -85,14 +87,6 @@ class LogStream:
 
     def _matches(self, text: str) -> bool:
         return not self._needles or any(map(text.casefold().__contains__, self._needles))
-
-    def _cut(self, text: str) -> str:
-        """Shorten a line, but not to a part that lacks what was searched for."""
-        head = shortened(text)
-        if self._matches(head):
-            return head
-        found = max(map(text.casefold().find, self._needles))
-        return shortened("…" + text[max(found - 100, 0) :])
 
 
 async def scan_logs(

@@ -66,7 +66,7 @@ async def in_draft(context: Context, number: int, work: Callable[[Drafting], T])
     workshop = Workshop(context.repository("edit_via_pr"), context.settings)
     if context.settings.docker:
         await context.redactor()
-    redactor = own_redactor(context, context.repository())
+    redactor = await own_redactor(context, context.repository())
     redactor.learn(workshop.token)
 
     def locked() -> T:

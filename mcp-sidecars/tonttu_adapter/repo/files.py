@@ -11,7 +11,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from tonttu_adapter.context import Context
-from tonttu_adapter.docker.text import presentable, shortened
+from tonttu_adapter.docker.text import plain, shortened, shortened_to_hit
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.redaction import Redactor
 from tonttu_adapter.redaction.layout import without_placed_secrets
@@ -28,7 +28,7 @@ MOST_HITS = 40
 PAGE_CHARS = 4000
 SEARCH_SECONDS = 15
 _LONGEST_SHOWN = 300
-_LONGEST_REDACTED = 20_000
+_MOST_UNREAD = 10
 
 A = TypeVar("A", bound=Arguments)
 
@@ -73,8 +73,7 @@ def refuse_secret_file(repository: Repository, path: str) -> None:
 
 
 def shown_line(line: str, redactor: Redactor) -> str:
-    """What is redacted reaches far past what is shown, so the cut halves no secret."""
-    return shortened(presentable(line[:_LONGEST_REDACTED], redactor), _LONGEST_SHOWN)
+    return shortened(redactor.redact(plain(line)), _LONGEST_SHOWN)
 
 
 def holding(lines: list[str], text: str, redactor: Redactor) -> Iterator[tuple[int, str]]:
@@ -82,9 +81,9 @@ def holding(lines: list[str], text: str, redactor: Redactor) -> Iterator[tuple[i
     wanted = text.casefold()
     for number, line in enumerate(lines, 1):
         if wanted in line.casefold():
-            safe = presentable(line[:_LONGEST_REDACTED], redactor)
+            safe = redactor.redact(plain(line))
             if wanted in safe.casefold():
-                yield number, shortened(safe, _LONGEST_SHOWN)
+                yield number, shortened_to_hit(safe, [wanted], _LONGEST_SHOWN)
 
 
 def _list(repository: Repository, redactor: Redactor, arguments: Listing) -> Result:
@@ -116,7 +115,7 @@ def _read(repository: Repository, redactor: Redactor, arguments: Reading) -> Res
 
 def _search(repository: Repository, redactor: Redactor, arguments: Searching) -> Result:
     deadline, hits, note = time.monotonic() + SEARCH_SECONDS, list[tuple[str, str]](), ""
-    for path in Walk(repository, arguments.path if arguments.path != "/" else ""):
+    for path in (walk := Walk(repository, arguments.path if arguments.path != "/" else "")):
         with suppress(AdapterError):
             found = holding(shown_lines(repository, path), arguments.text, redactor)
             hits += [(path, f"{number}: {line.strip()}") for number, line in islice(found, MOST_HITS + 1)]
@@ -125,6 +124,10 @@ def _search(repository: Repository, redactor: Redactor, arguments: Searching) ->
             break
     shown = [f"{redactor.redact(path)}:{hit}" for path, hit in hits[:MOST_HITS]]
     text = "\n".join(filter(None, [*shown, note])) or "No file has that text."
+    if walk.unread:
+        text += redactor.redact(
+            f"\nNot searched, as they cannot be listed: {some(walk.unread, _MOST_UNREAD)}."
+        )
     return Result(text, FilesShown(paths=sorted({path for path, _ in hits})))
 
 

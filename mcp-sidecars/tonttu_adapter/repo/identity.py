@@ -20,18 +20,18 @@ async def _identity(context: Context, arguments: Arguments) -> Result:
     manifest, conventions, warnings = repository.manifest, "", list(_warnings(repository))
     if manifest.conventions_doc:
         try:
-            conventions = _conventions(context, repository)
+            conventions = await _conventions(context, repository)
         except AdapterError as error:
             warnings.append(f"Its conventions_doc cannot be used. {error}")
     identity = Identity(manifest=manifest, conventions=conventions, warnings=warnings)
     return Result(f"{manifest.title} allows {', '.join(manifest.granted) or 'nothing'}.", identity)
 
 
-def _conventions(context: Context, repository: Repository) -> str:
+async def _conventions(context: Context, repository: Repository) -> str:
     """Whole lines only, as half a secret cannot be recognised."""
     text = "\n".join(shown_lines(repository, repository.manifest.conventions_doc))
     start = text[:CONVENTIONS_CHARS].rpartition("\n")[0] if len(text) > CONVENTIONS_CHARS else text
-    return own_redactor(context, repository).redact(plain(start))
+    return (await own_redactor(context, repository)).redact(plain(start))
 
 
 def _warnings(repository: Repository) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """Teaches the redactor this host's own secrets, which files, logs and rows may repeat."""
 
+import asyncio
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from io import StringIO
 from itertools import chain, islice
 
@@ -15,7 +18,7 @@ from tonttu_adapter.repo.repository import Repository
 from tonttu_adapter.repo.text import text_of
 
 # A stack often has a folder of its own.
-_ENV_FILES = ("*.env", "*/*.env", "*/*/.env")
+_ENV_FILES = ("*.env*", "*/*.env*", "*/*/*.env*")
 _MOST_ENV_FILES = 200
 
 
@@ -24,17 +27,23 @@ async def redactor_for(context: Context, repository: Repository) -> Redactor:
     if context.settings.docker:
         with suppress(AdapterError):
             await context.redactor()
-    return own_redactor(context, repository)
+    return await own_redactor(context, repository)
 
 
-def own_redactor(context: Context, repository: Repository) -> Redactor:
+async def own_redactor(context: Context, repository: Repository) -> Redactor:
     settings = [(name, value) for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")]
-    for file in islice(chain.from_iterable(map(repository.root.glob, _ENV_FILES)), _MOST_ENV_FILES):
-        with suppress(AdapterError):
-            text = text_of(repository.read(str(file.relative_to(repository.root))))
-            saved = dotenv_values(stream=StringIO(text), interpolate=False)
-            settings += [(name, value) for name, value in saved.items() if value]
+    settings += await asyncio.to_thread(list, _saved_settings(repository))
     for name, value in settings:
         for secret in secrets_in_setting(name, value):
             context.secrets.redactor.learn(secret)
     return context.secrets.redactor
+
+
+def _saved_settings(repository: Repository) -> Iterator[tuple[str, str]]:
+    """Of forbidden files too, or forbidding `.env` would lay its values bare wherever they are repeated."""
+    whole = replace(repository, manifest=repository.manifest.model_copy(update={"forbidden_paths": ()}))
+    for file in islice(chain.from_iterable(map(whole.root.glob, _ENV_FILES)), _MOST_ENV_FILES):
+        with suppress(AdapterError):
+            if whole.holds_secrets(path := str(file.relative_to(whole.root))):
+                saved = dotenv_values(stream=StringIO(text_of(whole.read(path))), interpolate=False)
+                yield from ((name, value) for name, value in saved.items() if value)

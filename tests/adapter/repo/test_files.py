@@ -91,6 +91,32 @@ async def test_a_value_is_masked_whole_wherever_it_stands(checkout, adapter, tex
     assert await adapter.text("repo_search", text="quince") == "No file has that text."
 
 
-async def test_each_stacks_secrets_are_known(checkout, adapter):
-    checkout.write("immich/.env", "DB_PASSWORD=plumtree77\n").write("logs/a", "refused plumtree77\n")
+@pytest.mark.parametrize("path", ["immich/.env", ".env.local", ".envrc", "stacks/a/db.env", "private/.env"])
+async def test_each_stacks_secrets_are_known(checkout, adapter, path):
+    checkout.declare("audit", log_files=["logs/*"], forbidden_paths=["private"])
+    checkout.write(path, "DB_PASSWORD=plumtree77\n").write("logs/a", "refused plumtree77\n")
     assert "refused [redacted]" in await adapter.text("repo_log")
+
+
+async def test_a_samples_values_are_no_secrets(checkout, adapter):
+    checkout.write(".env.example", "DB_PASSWORD=shop_db\n").write("logs/a", "shop_db is away\n")
+    assert "shop_db is away" in await adapter.text("repo_log")
+
+
+@pytest.mark.parametrize("before", [100, 1000, 10_000])
+async def test_a_hit_far_into_a_line_is_found_and_shown(checkout, adapter, before):
+    line = "ok, " * before + "disk full, " + "ok, " * 200
+    checkout.write("a.json", line).write("logs/a", line)
+    assert "disk full" in await adapter.text("repo_search", text="Disk full")
+    assert "disk full" in await adapter.text("repo_log", search="Disk full")
+
+
+async def test_a_search_names_the_folders_that_it_could_not_list(checkout, adapter, monkeypatch):
+    def scandir(folder, real=os.scandir):
+        if str(folder).endswith("locked"):
+            raise PermissionError
+        return real(folder)
+
+    checkout.write("locked/a", "needle")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert "cannot be listed: locked." in await adapter.text("repo_search", text="needle")
