@@ -13,6 +13,9 @@ from .sql_cases import SCHEMA, SqlCases, adapter_on, rows
 
 MORE = """
 CREATE VIEW leaky AS SELECT iban AS i FROM users;
+CREATE TABLE readings (name, value);
+INSERT INTO readings VALUES ('sauna', 80);
+CREATE VIEW latest AS SELECT rowid AS n, value AS degrees FROM readings;
 CREATE VIRTUAL TABLE notes USING fts5(body);
 INSERT INTO notes VALUES ('hello');
 """
@@ -44,6 +47,9 @@ class TestSqlite(SqlCases):
     )
     async def test_no_setting_is_read_past_its_screen(self, adapter, sql):
         assert await rows(adapter, sql) == [[None], [None]]
+
+    async def test_names_and_values_with_no_secret_among_them_are_left_alone(self, adapter):
+        assert await rows(adapter, "SELECT * FROM latest") == [["1", "80"]]
 
     async def test_an_error_that_quotes_a_value_is_redacted(self, adapter):
         sql = f"SELECT json_extract('{{}}', '{'. ' * 130}{GITHUB_TOKEN}')"

@@ -22,22 +22,38 @@ _BACK_DOORS = re.compile(r"(?i)sqlite_(?:stat\d|dbpage|stmt)")
 _UNSAFE_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 
 
+def _has_secret(connection: sqlite3.Connection, table: str, columns: Sequence[str]) -> bool:
+    return any(
+        names_secret(name)
+        for column in filter(holds_names, columns)
+        for (name,) in connection.execute(f"SELECT DISTINCT {quoted(column)} FROM main.{quoted(table)}")
+    )
+
+
 @dataclass
 class Masking:
     secrets: SecretColumns
     columns: Mapping[str, Sequence[str]]
     """By table."""
     masked: set[str] = field(default_factory=set)
-    _screens: set[str] = field(default_factory=set)
+    _screens: dict[str, str] = field(default_factory=dict)
+    """By the table that each stands before."""
 
-    def apply(self, connection: sqlite3.Connection) -> None:
+    def apply(self, connection: sqlite3.Connection, sql: str) -> None:
+        connection.execute("BEGIN")  # No setting may appear between the look at their names and the query.
+        views = connection.execute("SELECT sql FROM sqlite_master WHERE type = 'view'")
+        in_reach = " ".join([sql, *(view for (view,) in views)]).lower()
         connection.create_function("names_secret", 1, names_secret, deterministic=True)
         for table, columns in self.columns.items():
-            if are_settings(columns):
+            # A table that the query does not seem to name stays screened, which saves reading it.
+            if are_settings(columns) and (
+                table.lower() not in in_reach or _has_secret(connection, table, columns)
+            ):
                 self._screen(connection, table, columns)
+        self._refuse_unasked_joins(sql)
         connection.set_authorizer(self._authorize)
 
-    def refuse_unasked_joins(self, sql: str) -> None:
+    def _refuse_unasked_joins(self, sql: str) -> None:
         """SQLite does not ask about the columns of a join by name, which could thus test guesses."""
         words = sql.lower()
         hidden = [each for table, own in self.columns.items() for each in own if self._hides(table, each)]
@@ -59,18 +75,17 @@ class Masking:
             f"CREATE TEMP VIEW {screen} AS SELECT {', '.join(shown)} FROM main.{quoted(table)}"
         )
         connection.execute(f"CREATE TEMP VIEW {quoted(table)} AS SELECT * FROM {screen}")
-        self._screens.add(screen)
+        self._screens[table] = screen
 
     def _hides(self, table: str, column: str) -> bool:
-        is_setting = holds_values(column) and are_settings(self.columns.get(table, ()))
-        return is_setting or self.secrets.include(table, column)
+        return (table in self._screens and holds_values(column)) or self.secrets.include(table, column)
 
     def _authorize(
         self, action: int, table: str | None, name: str | None, database: str | None, view: str | None
     ) -> int:
         if action == sqlite3.SQLITE_READ and not _BACK_DOORS.match(table or ""):
             hides = self.secrets.include if database == "temp" else self._hides
-            if name and view not in self._screens and hides(table or "", name):
+            if name and view not in self._screens.values() and hides(table or "", name):
                 self.masked.add(name.lower())
                 return sqlite3.SQLITE_IGNORE
             return sqlite3.SQLITE_OK

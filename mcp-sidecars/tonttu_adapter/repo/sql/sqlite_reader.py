@@ -42,12 +42,11 @@ def tables(file: Path) -> list[tuple[str, str]]:
 def _answer(file: Path, sql: str, secrets: SecretColumns) -> dict[str, object]:
     by_table = groupby(tables(file), lambda pair: pair[0])
     masking = Masking(secrets, {table: [column for _, column in own] for table, own in by_table})
-    masking.refuse_unasked_joins(sql)
     try:
         with closing(_connect(file)) as connection:
             connection.execute(f"PRAGMA hard_heap_limit = {MEMORY_BYTES}")
             _open_virtual_tables(connection)
-            masking.apply(connection)
+            masking.apply(connection, sql)
             connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, MOST_COLUMNS)  # Once the schema is read.
             cursor = connection.execute(sql)
             columns = [column[0] for column in cursor.description or ()]
