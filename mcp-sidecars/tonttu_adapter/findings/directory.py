@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from tonttu_adapter.schema import Attachment, ContainerDetails, ContainerSummary
 
 _BUILT_IN_NETWORKS = ("bridge", "host", "none")
+_MOST_IN_ONE_APP = 5
 
 Members = list[ContainerSummary]
 
@@ -53,6 +54,11 @@ class Directory:
     def rest_of_project(self, container: ContainerSummary) -> Members:
         members = self._by_project[container.project] if container.project else []
         return [each for each in members if each.name != container.name]
+
+    def rest_of_app(self, container: ContainerSummary) -> Members:
+        """The same, unless the project is so large that it is likely a collection of apps."""
+        rest = self.rest_of_project(container)
+        return rest if len(rest) < _MOST_IN_ONE_APP else []
 
     def neighbours(self, container: ContainerSummary) -> Members:
         """The rest of its Compose project, then whatever else shares a network with it."""

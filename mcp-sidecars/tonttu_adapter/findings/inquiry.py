@@ -1,8 +1,6 @@
 """Weigh a container's own faults against those of what it depends on, and follow the blame to its end."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 from functools import cached_property
 
 from tonttu_adapter.findings import rules
@@ -11,6 +9,7 @@ from tonttu_adapter.findings.evidence import Scene
 from tonttu_adapter.findings.finding import Finding, docker
 from tonttu_adapter.findings.leads import with_settings
 from tonttu_adapter.findings.links import Link, is_proxy, is_traefik, links_of
+from tonttu_adapter.findings.other_side import with_other_side
 from tonttu_adapter.findings.phase import Phase
 from tonttu_adapter.findings.reading import vocabulary
 from tonttu_adapter.findings.rules import (
@@ -27,8 +26,6 @@ from tonttu_adapter.findings.schema import Confidence, EvidenceLine, NextStep
 
 _PROXYING = vocabulary.any_of("upstream | backend | gateway | proxy")
 _BY_LABEL = "*"
-_SHORTLY_BEFORE = timedelta(hours=1)
-_SAME_MOMENT = timedelta(seconds=2)
 
 
 class Inquiry:
@@ -77,21 +74,11 @@ class Inquiry:
                 finding = swarm.as_service(case, service, finding)
             # Whatever a rule made of them, the decisive lines are shown.
             if finding:
-                context = case.context[:1] if finding.path else [*self._other_side(case), *case.context]
-                finding = finding if finding.path else with_settings(case, finding)
+                if not finding.path:
+                    finding = with_other_side(case, with_settings(case, finding))
+                context = case.context[:1] if finding.path else case.context
                 self._findings[name] = finding.with_evidence(*case.symptoms, *context)
         return self._findings[name]
-
-    def _other_side(self, case: Case) -> Iterator[EvidenceLine]:
-        """A server that turns a client away often logs the reason, and tells the client nothing."""
-        since = next((each.time for each in case.symptoms if each.time), None)
-        for link in links_of(case):
-            target = self.cases.get(link.target.name) if link.target else None
-            if since and target and target.is_serving:
-                # Where its error names no server, only what a server logged in the same moment is akin.
-                reach = _SHORTLY_BEFORE if link.error in case.symptoms else _SAME_MOMENT
-                failures = (p for p in target.evidence.log.patterns if p.is_failure and not p.is_harmless)
-                yield from map(target.quote, [p for p in failures if since - p.last_seen < reach][-2:])
 
     def _explain(self, case: Case) -> Finding | None:
         if case.phase is Phase.FINISHED:
@@ -112,7 +99,8 @@ class Inquiry:
         own = lifecycle.unexplained(case)
         theirs = next(filter(None, (self._broken_target(case, link) for link in links_of(case))), None)
         if theirs is None:
-            return own
+            amiss = next(filter(None, (connections.set_amiss(case, link) for link in links_of(case))), None)
+            return replace(own, cause=f"{own.cause} Also, {amiss.cause}") if amiss else own
         cause = f"{own.cause} Also, {theirs.lead}. {theirs.cause}"
         return replace(own, cause=cause).with_evidence(*case.symptoms, *theirs.evidence[:1])
 
@@ -153,7 +141,13 @@ class Inquiry:
             return None
         if known := rules.lasting_fault(case) or rules.recurring_fault(case):
             return self._relayed(case, known) or known
-        return traffic.turned_away(case) or traffic.redirect_loop(case) or listening.published_in_vain(case)
+        checks = (
+            traffic.turned_away,
+            traffic.shuts_out_its_proxy,
+            traffic.redirect_loop,
+            listening.published_in_vain,
+        )
+        return next(filter(None, (check(case) for check in checks)), None)
 
     def _from_links(self, case: Case, *, proven_only: bool = False) -> Finding | None:
         links = [link for link in links_of(case) if link.error or not proven_only]

@@ -6,12 +6,14 @@ from dataclasses import replace
 from tonttu_adapter.findings.case import Case
 from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.reading.entries import without_frames
+from tonttu_adapter.findings.schema import NextStep
 from tonttu_adapter.redaction import MASK
 
 _SHORTEST_VALUE = 4
 _MOST_CITED = 2
 _OF_THE_IMAGE = re.compile(r"PATH|HOME|HOSTNAME|PWD|TERM|\w*_VERSION")
 _PLAIN_WORD = re.compile(r"[A-Za-z]+")
+_URL = re.compile(r"\b(https?)://([\w.-]+)")
 _SLIPS = {
     r"^([\"']).*\1$": "The quotes have become part of the value.",
     r"\s#": "The comment after it has become part of the value.",
@@ -27,6 +29,7 @@ def with_settings(case: Case, finding: Finding) -> Finding:
     by_value = sorted((n for n in env if _holds_value(error, env[n])), key=lambda name: -len(env[name]))
     by_name = [name for name in env if "_" in name and _holds(error, name)]
     names = list(dict.fromkeys([*by_name, *by_value]))[:_MOST_CITED]
+    finding = _with_outbound_proxy(case, finding, error)
     if not names:
         return finding
     first, cause = names[0], finding.cause
@@ -35,6 +38,20 @@ def with_settings(case: Case, finding: Finding) -> Finding:
     cause += next((f" {slip}" for shape, slip in _SLIPS.items() if re.search(shape, env[first])), "")
     cited = [case.cite_setting(f"{name}={env[name]}") for name in names]
     return replace(finding, cause=cause).with_evidence(*cited)
+
+
+def _with_outbound_proxy(case: Case, finding: Finding, error: str) -> Finding:
+    """The error names the neighbour that was meant, while it was the proxy that answered."""
+    env = {name.lower(): (name, value) for name, value in case.container.env.items() if value}
+    url = _URL.search(error)
+    if not url or f"{url[1]}_proxy" not in env or not case.directory.going_by(url[2], case.container):
+        return finding
+    if url[2] in re.split(r"[,\s]+", env.get("no_proxy", ("", ""))[1]):
+        return finding
+    name, value = env[f"{url[1]}_proxy"]
+    cause = f"{finding.cause} That call goes to the proxy in {name}, as no_proxy lacks {url[2]}."
+    step = NextStep(text="Add its neighbours' names to no_proxy, then recreate the container.")
+    return replace(finding, cause=cause, step=step).with_evidence(case.cite_setting(f"{name}={value}"))
 
 
 def _holds_value(error: str, value: str) -> bool:

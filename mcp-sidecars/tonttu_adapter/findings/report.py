@@ -21,7 +21,6 @@ from tonttu_adapter.schema import ContainerSummary
 
 _MOST_EVIDENCE = 12
 _MOST_FROM_ONE = 8
-_ONE_APP = 4
 _NO_FAILURES = ("stopped", "killed", "paused", "never_started", "unreadable", BROKEN_CHECK)
 _WORST_FIRST = list(Verdict)
 
@@ -50,11 +49,10 @@ def _report(inquiry: Inquiry, diagnoses: list[Diagnosis]) -> Report:
 
 
 def _close_to(inquiry: Inquiry, container: ContainerSummary, is_well: bool) -> list[ContainerSummary]:
-    """What it calls. If it is well, also the rest of its project, unless that is a collection of apps."""
+    """What it calls. If it is well, also the rest of its app."""
     case = inquiry.cases.get(container.name)
     called = [link.target for link in links_of(case) if link.target] if case else []
-    project = inquiry.scene.directory.rest_of_project(container)
-    return called + (project if is_well and len(project) < _ONE_APP else [])
+    return called + (inquiry.scene.directory.rest_of_app(container) if is_well else [])
 
 
 def _has_failed(diagnosis: Diagnosis) -> bool:

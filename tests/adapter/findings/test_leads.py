@@ -52,3 +52,16 @@ def test_a_lock_is_laid_on_who_runs_on_the_same_data(other, is_blamed):
 def test_a_path_that_only_a_neighbour_has_is_a_mismatch_of_mounts(source, kind):
     app = exited("app", "ERROR open /downloads/a.mkv: no such file", mounts=volume("media", "/data"))
     assert diagnose(app, running("fetcher", mounts=volume(source, "/downloads"))).kind == kind
+
+
+@pytest.mark.parametrize(("no_proxy", "is_told"), [("localhost", True), ("localhost, shelf", False)])
+def test_a_call_to_a_neighbour_that_goes_through_an_outbound_proxy(no_proxy, is_told):
+    env = {"HTTP_PROXY": "http://egress:3128", "NO_PROXY": no_proxy}
+    app = exited("app", "FATAL GET http://shelf:80/ failed: HTTP Error 403: Forbidden", env=env)
+    assert ("no_proxy lacks shelf" in diagnose(app, running("shelf")).cause) == is_told
+
+
+def test_a_wrong_port_is_told_when_the_error_names_nothing():
+    app = exited("app", "FATAL set-up has gone wrong", env={"DB_HOST": "db", "DB_PORT": "3306"})
+    db = running("db", 'LOG:  listening on IPv4 address "0.0.0.0", port 5432')
+    assert "port 3306 (set in DB_HOST), but db listens on port 5432" in diagnose(app, db).cause

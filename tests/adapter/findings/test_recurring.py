@@ -67,6 +67,13 @@ FAULTS = {
         "errors",
     ),
     "a child always fails": (repeat(3, "ERROR converter exited with code 1", "INFO saved"), "errors"),
+    "each item fails": (repeat(4, "ERROR cannot rename /in/#N.mkv: File name too long", CHATTER), "errors"),
+    "no rule of the balancer fits": (
+        repeat(
+            4, '10.0.0.9:4 [01/Mar/2026:11:00:00.1] web web/<NOSRV> -1/-1/-1/-1/0 503 217 - - SC-- "GET /"'
+        ),
+        "no_route",
+    ),
     "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
     "no name resolves": (
         repeat(
@@ -103,6 +110,7 @@ NO_FAULTS = {
     "a tool is missed once": f"sh: 2: tput: not found\nINFO ready\n{PAGES}",
     "one file after another": repeat(4, "ERROR open /media/#N.mkv: No such file or directory", "INFO saved"),
     "a visitor finds nothing": repeat(4, "ERROR request failed path=/wp-admin status=404", CHATTER),
+    "a standby": repeat(4, "INFO failed to acquire lock, staying in standby"),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),
@@ -193,10 +201,10 @@ def test_a_healthy_container_brings_the_ailing_part_of_its_app(others, shown):
 
 
 @pytest.mark.parametrize(
-    ("worker", "shown"), [(exited("worker", "FATAL no model"), True), (stopped("worker"), False)]
+    ("worker", "shown"),
+    [(exited("worker", "FATAL no model", project="shop"), True), (stopped("worker", project="shop"), False)],
 )
 def test_a_part_of_its_app_that_crashed_is_shown_and_one_that_was_stopped_is_not(worker, shown):
-    worker.container.project = "shop"
     web = running("web", project="shop")
     diagnoses = report_around(scene_of(web, worker), [web.container]).diagnoses
     assert ("worker" in [each.container for each in diagnoses]) == shown
@@ -204,8 +212,14 @@ def test_a_part_of_its_app_that_crashed_is_shown_and_one_that_was_stopped_is_not
 
 def test_what_a_server_logged_in_the_same_moment_is_quoted():
     app = running("app", repeat(4, "WARN 1 event could not be saved"), env={"DB_HOST": "db"})
-    db = running("db", repeat(4, "ERROR:  sequence is used up", "STATEMENT:  INSERT"))
-    assert "sequence is used up" in card(diagnose(app, db))
+    db = running("db", repeat(4, "Client dropped due to oversize packet"))
+    assert "At the same moment, db logged: “Client dropped due to oversize" in diagnose(app, db).cause
+
+
+@pytest.mark.parametrize(("address", "kind"), [("10.0.0.9", "access_denied"), ("10.0.0.8", "none")])
+def test_an_allow_list_is_at_fault_if_it_shuts_out_a_neighbour_and_serves_nobody(address, kind):
+    web = running("web", repeat(4, nginx_error("access forbidden by rule", "GET /")))
+    assert diagnose(web, running("tunnel", on={"net": address})).kind == kind
 
 
 @pytest.mark.parametrize(("seconds", "kind"), [(1, "redirect_loop"), (200, "none")])

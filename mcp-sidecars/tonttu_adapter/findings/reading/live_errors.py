@@ -129,7 +129,7 @@ def _blamed_on_visitors(failures: list[Pattern], log: Digest) -> list[Pattern]:
     """An error that comes exactly as often as a bare 5xx is its reason, whoever it blames."""
     if not all(p.http_status for p in failures):
         return []
-    counts = {p.repeats_after(log.last_work) for p in failures}
+    counts = {count for p in failures for count in (p.count, p.repeats_after(log.last_work))}
     return [p for p in asides(log) if p.level >= Level.ERROR and p.count in counts]
 
 

@@ -178,7 +178,7 @@ class Pattern:
     def is_success(self) -> bool:
         if self.http_status:
             return self.http_status < 400 and not self.says(vocabulary.PROBE)
-        return not self.is_failure and self._vouches(vocabulary.SUCCESS)
+        return not (self.is_failure or self.says(vocabulary.WAITING)) and self._vouches(vocabulary.SUCCESS)
 
     @cached_property
     def is_aftermath(self) -> bool:

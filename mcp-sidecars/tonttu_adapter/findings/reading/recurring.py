@@ -99,10 +99,9 @@ def _is_the_same_breakdown(error: Pattern) -> bool:
 
 
 def _is_all_that_comes_of_it(failure: Pattern, log: Digest) -> bool:
-    """The very same error each time, in a program that has got nothing done since it began."""
-    is_grave = failure.level >= Level.ERROR or failure.says(vocabulary.FAILED)
-    is_own = failure.is_verbatim and not failure.says(vocabulary.INTERNET)
-    return is_grave and is_own and failure.level >= Level.WARNING and failure.positions[0] > log.last_work
+    """An error each time, or the very same warning, in a program that has got nothing done since."""
+    is_grave = failure.level >= Level.ERROR or (failure.level is Level.WARNING and failure.is_verbatim)
+    return is_grave and not failure.says(vocabulary.INTERNET) and failure.positions[0] > log.last_work
 
 
 def _is_uneasy(pattern: Pattern) -> bool:

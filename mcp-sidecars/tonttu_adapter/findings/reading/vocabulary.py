@@ -19,7 +19,7 @@ def _alternatives(phrases: str) -> str:
 FAILURE = _words(r"""
     fail(?:s|ed|ure|ing)? | errors? | exception | fatal | panic(?:ked)? | crash(?:ed)? | died | killed
     cannot | can't | couldn't | won't | unable | no (?:such|space|route|longer|valid|\w+ found)
-    no \w+ \w+ found
+    no \w+ \w+ found | no (?:answer|response|reply)
     (?:is|was|are|can|could|does|did|has|have|will)(?: not|n't) | not (?:found|set|valid|ready|enough)
     not present | unhealthy
     not \w+(?:able|ed) | denied | refus\w+ | reject\w+ | forbidden | unauthori[sz]ed | expired | revoked
@@ -40,6 +40,7 @@ FAILURE = _words(r"""
 NO_FAILURE = any_of(r"""
     \b(?:0|no|zero|without) (?:errors?|fail\w+)\b
     \b(?:errors?|fail\w+)"?[=:] ?(?:0|null|nil|none|false|<nil>)(?![\w.])
+    \b\w+=(?:0|false|<nil>)(?![\w.])
 """)
 """A count of zero, which is taken out before looking for failure."""
 
@@ -122,6 +123,7 @@ SKIPS_A_ROUND = _words(
 
 LOSES_DATA = _words(r"""
     (?:could not|couldn't|cannot|failed to|unable to) (?:be )?(?:save|store|persist|record)(?:e?d)?
+    (?:save|write|event|job|message|record|reading)s? (?:was |were )?(?:dropped|discarded|lost)
 """)
 
 CHILD_FAILED = any_of(r"\bexit(?:ed)? (?:with )?(?:exit )?(?:code|status):? [1-9]")
@@ -194,7 +196,7 @@ NETWORK_FAILURE = any_of(r"""
     not (?:reachable|responding|available|ready) | waiting for | is down | no server available | fetch failed
     (?<!temporarily )unavailable | database system is | (?:database|db|redis|broker) connection | gone away
     https?://\S+ .{0,20}\b50[0-4]\b | connection to \S+ (?:was )?(?:lost|closed|failed|dropped)
-    not answer | not respond | no (?:answer|response|reply) from | is offline | connection was refused
+    not answer | not respond | no (?:answer|response|reply)\b | is offline | connection was refused
 """)
 """Trouble in reaching something else."""
 
@@ -242,6 +244,8 @@ STARTUP = any_of(
     r"^\W*(?:\w+\W+){0,2}(?:starting|booting|launching|loading|loaded|initiali[sz]ing|version)\b"
 )
 
+ROUTINE = any_of(r"\A(?:\W*\w+){0,3}\W*(?:starting|new connection|connection received)\b")
+
 SHUTDOWN_REQUEST = any_of(r"\bSIG(?:TERM|INT|QUIT)\b | \bsignal:? (?:15|terminated) | shutdown request")
 
 AFTERMATH = any_of(r"""
@@ -281,7 +285,8 @@ NAMES_A_THING = re.compile(
 """A path, port, variable or quoted name: something that the owner can go and look at."""
 
 REQUEST = re.compile(
-    r'(?:\] "[^"]*" |\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b.{0,300}?(?:" |status\w*[=:] ?| ))'
+    r'(?:\] "[^"]*" | (?:-?\d+/){4}\+?\d+ '
+    r'|\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b.{0,300}?(?:" |status\w*[=:] ?| ))'
     r"(?P<status>[1-5]\d\d)(?![\w.:]| ?ms)"
 )
 """A line of an access log."""

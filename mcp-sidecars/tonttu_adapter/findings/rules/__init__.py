@@ -46,7 +46,7 @@ def recurring_fault(case: Case) -> Finding | None:
     """A known fault that stands is one, whatever else goes well."""
     log, now = case.evidence.log, case.evidence.now
     suspects = [
-        *((p, _RECURRING_RULES) for p in recurring.never_overcome(log, now)),
+        *((p, _RECURRING_RULES) for p in recurring.never_overcome(log, now) if p.level is not Level.INFO),
         *(
             (p, _LOG_RULES if p.count > 1 and p.is_verbatim else _RECURRING_RULES)
             for p in recurring.unanswered(log, now)

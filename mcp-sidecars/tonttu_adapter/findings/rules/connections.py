@@ -36,6 +36,13 @@ def unreachable(case: Case, link: Link, target: Evidence) -> Finding | None:
     return _came_back(case, target) if has_come_back(link, target) else _no_answer(case, link, target)
 
 
+def set_amiss(case: Case, link: Link) -> Finding | None:
+    """What the settings alone show to be wrong, for a failure whose error names no address."""
+    target = case.scene.evidence.get(link.target.name) if link.target else None
+    finding = _wrong_port(case, link, target) if target and target.is_running and link.setting else None
+    return finding if finding and finding.confidence is Confidence.HIGH else None
+
+
 def _apart(case: Case, link: Link, target: Evidence) -> Finding | None:
     scene = case.scene
     own = (scene.directory.network_owner(case.container) or case.container).name

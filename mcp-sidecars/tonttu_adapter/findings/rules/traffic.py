@@ -10,15 +10,16 @@ from tonttu_adapter.findings.links import is_proxy, links_of
 from tonttu_adapter.findings.quoting import quoted
 from tonttu_adapter.findings.reading import recurring, vocabulary
 from tonttu_adapter.findings.reading.live_errors import FRESH_FOR, keeps_coming
-from tonttu_adapter.findings.reading.patterns import Pattern
+from tonttu_adapter.findings.reading.patterns import ROUTINE_FROM, Pattern
 from tonttu_adapter.findings.schema import Confidence, NextStep
 
 _IP_ADDRESS = re.compile(r"\d+\.\d+\.\d+\.\d+")
 _CALLER = re.compile(r"(?i)\b(?:from|client|user)[ =:]+[\"']?([\w.-]+)")
 _DENIED = vocabulary.any_of(r"\b(?:denied|forbidden|not allowed)\b")
+_BY_RULE = re.compile(r"forbidden by rule, client: ([\d.]+)")
 _REDIRECTS = (301, 302, 307, 308)
 _HOPS = 10
-_AT_ONCE = timedelta(seconds=2)
+_AT_ONCE = timedelta(seconds=5)
 
 
 def turned_away(case: Case) -> Finding | None:
@@ -54,6 +55,18 @@ def _callers(refusal: Pattern, server: Evidence) -> set[str]:
     before = server.log.at(refusal.last - 1)
     opening = before.entries[before.positions.index(refusal.last - 1)].first.text if before else ""
     return set(_IP_ADDRESS.findall(refusal.text) or _IP_ADDRESS.findall(opening))
+
+
+def shuts_out_its_proxy(case: Case) -> Finding | None:
+    """Behind a proxy, every visitor has the proxy's address, which an allow-list may lack."""
+    log = case.evidence.log
+    for pattern in log.patterns if log.last_work < 0 else ():
+        denied = _BY_RULE.search(pattern.text) if pattern.count >= ROUTINE_FROM else None
+        if denied and (caller := case.directory.holder_of(denied[1])):
+            cause = f"The allow and deny rules of {case.name} refuse all that comes through {caller.name}."
+            step = NextStep(text="Let it take the visitor's address from the proxy, or allow the proxy's.")
+            return Finding("access_denied", cause, step, Confidence.MEDIUM, evidence=[case.quote(pattern)])
+    return None
 
 
 def redirect_loop(case: Case) -> Finding | None:

@@ -30,6 +30,18 @@ RULES = (
         step="If the uploads are yours, raise client_max_body_size, then reload it.",
     ),
     rule(
+        "request_limit",
+        r"limiting (?:requests|connections)\b.{0,40} by zone",
+        cause="{name} turns requests down by its own rate limit (limit_req or limit_conn): {line}",
+        step="If the requests are yours, raise that limit or allow a burst, then reload it.",
+    ),
+    rule(
+        "no_route",
+        r"/<NOSRV> \S+ 503\b",
+        cause="{name} has no backend for its requests: no rule matches them, or no server is up: {line}",
+        step="Compare its rules with the host name that is asked for, and check the backend's servers.",
+    ),
+    rule(
         "no_front_page",
         vocabulary.NO_FRONT_PAGE.pattern,
         cause="{name} has no index page to serve: {line}",
