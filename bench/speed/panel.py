@@ -4,6 +4,7 @@ import statistics
 from typing import TYPE_CHECKING
 
 from bench.speed.figure import PAUSE_SECONDS, Figure, scaled
+from bench.speed.fleet import quiet
 from bench.speed.processes import SERVICE, running_bot
 from tonttu.core.errors import Problem
 
@@ -31,7 +32,7 @@ async def dashboard(scale: float) -> list[Figure]:
     names = [f"app{number}" for number in range(count)]
     first, later, bare = [], [], []
     async with (
-        running_bot(SERVICE, names=names) as bot,
+        running_bot(SERVICE, containers=quiet(names)) as bot,
         open_chromium() as browser,
     ):
         url = bot.url

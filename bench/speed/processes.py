@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from bench.speed.figure import Figure, bare_ms, median_ms, scaled
+from bench.speed.fleet import Fleet, quiet
 from tests.support.fake_docker import FakeDocker
 from tests.support.fake_ollama import MODEL, FakeOllama, says
 from tests.support.fake_telegram import OWNER, TOKEN, FakeTelegram
@@ -26,8 +27,7 @@ SERVICE = (*TONTTU, "run")
 RELAY = (sys.executable, str(Path(__file__).with_name("relay.py")))
 RELAY_IS = "a bare aiogram relay"
 MODEL_SAYS = "All is well."
-APPS = tuple(f"app{number}" for number in range(20))
-BROKEN = {"state": "exited", "exit_code": 1, "logs": ["FATAL cannot open /data/app.db: permission denied"]}
+APPS = quiet(f"app{number}" for number in range(20))
 MIB = 1 << 20
 
 
@@ -108,13 +108,13 @@ def _run(command: Sequence[str], environment: dict[str, str]) -> None:
 
 
 @contextmanager
-def _among_fakes(names: Sequence[str] = APPS, broken: Sequence[str] = ()) -> Iterator[dict[str, str]]:
+def _among_fakes(containers: Fleet = APPS) -> Iterator[dict[str, str]]:
     """The environment for a process that is to reach nothing real, with actions and the web switched on."""
     port = free_port()
     with FakeDocker() as engine, FakeOllama() as ollama, TemporaryDirectory(prefix="tonttu-bench-") as folder:
         ollama.default = says(MODEL_SAYS)
-        for name in names:
-            engine.add(name, **(BROKEN if name in broken else {"logs": ["INFO Ready"]}))
+        for name, fields in containers.items():
+            engine.add(name, **fields)
         yield {
             name: value for name, value in os.environ.items() if not name.startswith(("TONTTU_", "DOCKER_"))
         } | {
@@ -134,12 +134,11 @@ async def running_bot(
     command: Sequence[str],
     *,
     real_docker: bool = False,
-    names: Sequence[str] = APPS,
-    broken: Sequence[str] = (),
+    containers: Fleet = APPS,
     settings: Mapping[str, str] | None = None,
     prepare: Callable[[Path], None] | None = None,
 ) -> AsyncIterator[Bot]:
-    with _among_fakes(names, broken) as environment:
+    with _among_fakes(containers) as environment:
         environment |= settings or {}
         if real_docker:
             del environment["DOCKER_HOST"]

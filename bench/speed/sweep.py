@@ -11,6 +11,7 @@ import httpx
 
 from bench import audit_rows
 from bench.speed.figure import Figure, scaled
+from bench.speed.fleet import busy
 from bench.speed.history import fill_a_year
 from bench.speed.processes import SERVICE, TONTTU, Bot, running_bot
 from bench.speed.web import logged_in
@@ -18,7 +19,6 @@ from bench.stage import say
 
 SIZES = (10, 100, 1000)
 AUDIT_ROWS = 200_000
-BROKEN_EVERY = 25
 RUNS = 3
 SHOWN = 6
 TARGET_MS = 2000
@@ -27,7 +27,6 @@ ASKED = """/status; /problems; /why app1; /ps; /logs app1; /top; /disk; /graph a
 /knowledge; /workspace; /knowledge search backup; /notes; /specialists; /context; /skill; /inbox; /guests;
 /share; /risk; /widget; /hosts; /identity; /keys; /model; /usage; /tools; /review; /assets; /audit; /audit
 failed; /help; /n8n; /stacks; why is app1 down?; anything wrong?; what uses the most memory?"""
-COLD = ("/status", "/why app1", "/audit")
 
 Times = dict[str, float]
 
@@ -35,10 +34,9 @@ Times = dict[str, float]
 async def everything(scale: float) -> list[Figure]:
     figures = []
     for size in SIZES:
-        count = scaled(size, scale) + 1
-        names = [f"app{number}" for number in range(count)]
+        count = scaled(size, scale)
         prepare = partial(_a_year_of_data, min(count, 100), scaled(AUDIT_ROWS, scale))
-        async with running_bot(SERVICE, names=names, broken=names[1::BROKEN_EVERY], prepare=prepare) as bot:
+        async with running_bot(SERVICE, containers=busy(count), prepare=prepare) as bot:
             for interface, times in (await _through_each_interface(bot)).items():
                 slowest = sorted(times, key=times.__getitem__, reverse=True)
                 say(
@@ -69,7 +67,7 @@ async def _through_each_interface(bot: Bot) -> dict[str, Times]:
             "the pages": {
                 path: await _timed(bot, partial(client.get, path)) for path in await _pages(client)
             },
-            "a cold CLI": {text: await _timed(bot, partial(_ask_cold, bot, text)) for text in COLD},
+            "a cold CLI": {text: await _timed(bot, partial(_ask_cold, bot, text), runs=1) for text in asked},
         }
 
 
@@ -92,10 +90,10 @@ async def _ask_cold(bot: Bot, text: str) -> None:
     ).wait()
 
 
-async def _timed(bot: Bot, work: Callable[[], Awaitable[object]]) -> float:
+async def _timed(bot: Bot, work: Callable[[], Awaitable[object]], runs: int = RUNS) -> float:
     """The median of a few runs. In Telegram that is the time to the first message."""
     times = []
-    for _ in range(RUNS):
+    for _ in range(runs):
         started = time.perf_counter()
         answer = await work()
         times.append(1000 * (time.perf_counter() - started))

@@ -14,6 +14,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from bench.speed.figure import Figure, median_ms, scaled
+from bench.speed.fleet import quiet
 from bench.speed.processes import SERVICE, Bot, running_bot
 from bench.stage import say
 from tonttu.core.errors import Problem
@@ -59,7 +60,7 @@ async def hearing_bot(settings: Mapping[str, str] | None = None) -> AsyncIterato
     MODELS.folder.mkdir(parents=True, exist_ok=True)
     async with running_bot(
         SERVICE,
-        names=DATA["asked_about"].split() + DATA["also_there"].split(),
+        containers=quiet(DATA["asked_about"].split() + DATA["also_there"].split()),
         settings={"TONTTU_VOICE": "on", "TONTTU_VOICE_KEEP_SECONDS": str(KEEP_SECONDS), **(settings or {})},
         prepare=lambda database: database.with_name("speech").symlink_to(MODELS.folder),
     ) as bot:
