@@ -12,6 +12,8 @@ const SIGNED = new RegExp(`^([${Object.keys({ ...TONES, ...LIGHTS }).join("")}])
 const FIGURE = /^[-+<>~]?[\d.,/]+ ?[%A-Za-z]{0,3}$/;
 const FACT = /^([A-Z][a-z ]{1,18}): (.*)$/;
 const CAPTION = /^(# .*)$/m;
+const SEVERITIES = { Critical: "bad", High: "bad", Medium: "warn", Low: "idle" };
+const FINDING = /^(Critical|High|Medium|Low)(?:( · new)| · (.+))?:$/;
 const MOST_COLUMNS_ON_A_PHONE = 3;
 
 export function signed(text) {
@@ -38,6 +40,18 @@ export function lines(text) {
   return h(
     "ul.signed",
     parts.map(([, mark, rest]) => h("li", sign(mark), h("span", rest.slice(1)))),
+  );
+}
+
+/** A text whose label begins with a severity is a finding: what or where, then its details and its fix. */
+export function labelled(label, text) {
+  const [, severity, isNew, title] = label.match(FINDING) ?? [];
+  if (!severity) return h("p", h("strong", signed(label)), " ", signed(text));
+  const [first, ...details] = [title, ...text.split("\n")].filter(Boolean);
+  return h(
+    `.finding.${SEVERITIES[severity]}`,
+    h("p", h("strong.severity", severity, isNew), " ", h("strong", first)),
+    details.map((line) => h("p", { class: line.startsWith("Fix: ") && "soft" }, line)),
   );
 }
 

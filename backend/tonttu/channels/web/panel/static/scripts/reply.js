@@ -1,7 +1,7 @@
 // Shows a `Reply`, and runs its buttons.
 
 import { ask } from "./api.js";
-import { code, file, lines, picture, signed, table } from "./blocks.js";
+import { code, file, labelled, lines, picture, signed, table } from "./blocks.js";
 import { fill, h } from "./dom.js";
 import { changed } from "./live.js";
 import { markdown } from "./markdown.js";
@@ -9,6 +9,7 @@ import { speech } from "./talk.js";
 import { acting, sentence, sheet } from "./ui.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_LABEL_IN_A_ROW = 32;
 const EMPHASIS = [
   [/^\/approve \d/, "primary"],
   [/^\/deny \d|^\/\w+ (block|revoke|reject|remove|delete)\b/, "danger"],
@@ -16,7 +17,7 @@ const EMPHASIS = [
 
 const BLOCKS = {
   heading: ({ text }) => h("h2", signed(text)),
-  text: ({ text, label }) => (label ? h("p", h("strong", signed(label)), " ", signed(text)) : lines(text)),
+  text: ({ text, label }) => (label ? labelled(label, text) : lines(text)),
   markdown: ({ text }) => markdown(text),
   code: ({ text }) => code(text),
   table: ({ columns, rows }) => table(columns, rows),
@@ -34,13 +35,22 @@ export function replyView(reply, open = openSheet) {
     ".reply",
     { class: reply.failed && "failed", "data-approval": approvalIn(buttons) },
     reply.blocks.map((block) => BLOCKS[block.kind](block)),
-    buttons.length > 0 &&
+    buttonRows(reply).map((row) =>
       h(
         ".buttons.row",
-        buttons.map((button) => buttonView(button, tap(button))),
+        row.map((button) => buttonView(button, tap(button))),
       ),
+    ),
   );
   return element;
+}
+
+/** Short buttons flow together. Among whole sentences they would be lost, so then the reply's own rows are kept. */
+function buttonRows(reply) {
+  const isWordy = reply.buttons.flat().some((button) => button.label.length > LONGEST_LABEL_IN_A_ROW);
+  return (isWordy ? reply.buttons : [reply.buttons.flat()])
+    .map((row) => row.filter((button) => lifetime(button) > 0))
+    .filter((row) => row.length > 0);
 }
 
 function approvalIn(buttons) {
