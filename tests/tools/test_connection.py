@@ -1,6 +1,7 @@
 import asyncio
 import json
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -51,6 +52,19 @@ async def test_a_subscription_that_ends_is_made_again_and_no_change_is_missed(at
     await until(
         lambda: {"subscriptions/listen", "tools/list"} <= {each["method"] for each in server.requests}
     )
+
+
+async def test_a_server_that_has_answered_gets_longer_for_its_list(attach, serve, monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 2)
+    server = serve(tool("read"))
+    answer = server.answer
+
+    def slow_to_list(method, params):
+        time.sleep(connection.CONNECT_SECONDS if method == "tools/list" else 0)
+        return answer(method, params)
+
+    server.answer = slow_to_list
+    assert (await call(await attach(slow=server), "slow__read")).ok
 
 
 async def test_a_list_that_never_ends_is_cut(attach, serve):

@@ -33,6 +33,7 @@ from tonttu.tools.fanout import across
 from tonttu_adapter.schema import ContainerList
 
 _VOICE_SECONDS = 10
+_SERVER_SECONDS = 13
 
 
 class NotSetUp(Problem):
@@ -127,7 +128,7 @@ async def _docker(services: Services) -> str:
 
 async def _servers(services: Services) -> str | None:
     registry = services.registry
-    await registry.attach()
+    await registry.attach(_SERVER_SECONDS)
     lines, statuses = list(registry.mistakes), await registry.statuses()
     for server in registry.attached:
         groups = [f"{label} {names}." for label, names in tool_groups(server, statuses, NAMES_IN_OVERVIEW)]

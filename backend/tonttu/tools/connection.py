@@ -214,6 +214,8 @@ class Connection:
                 self._attempt.open(self.spec.way, self.preset) as client,
             ):
                 self._changed.clear()
+                # A server that has answered is there, if slow, as n8n is while its telemetry is blocked.
+                deadline.reschedule(asyncio.get_running_loop().time() + max(seconds, WANTED_SECONDS))
                 await self._list(client)
                 deadline.reschedule(None)
                 self._client, self.problem, self._is_unreachable = client, None, False
