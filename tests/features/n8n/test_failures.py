@@ -115,7 +115,8 @@ async def test_a_second_n8n_that_is_down_is_a_gap(start_app, n8n, tmp_path):
 
 async def test_without_n8n_it_says_how_and_calls_nothing(start_app):
     app = await start_app()
-    assert "tonttu connect n8n" in (await app.ask("/n8n")).text
+    for text in ("/n8n", "/workflow", "which workflows failed?"):
+        assert (await app.ask(text)).text.strip().endswith("run `tonttu connect n8n`.")
     assert await app.calls() == []
     assert "n8n_workflows" not in [tool.name for tool in app.app.services.registry.tools()]
 

@@ -54,7 +54,7 @@ class N8nCommand:
         try:
             report = await self._report(turn, {"since": period})
         except Problem as problem:
-            return Briefing(str(problem), Reply.failure(str(problem)), is_brief=True)
+            return Briefing(str(problem), Reply.failure(str(problem)), is_whole=True)
         if wants_failures:
             facts, is_brief = describe_failures(report), is_simple(words)
             return Briefing(facts, failures_card(report), is_brief, gist=facts if is_brief else "")

@@ -15,13 +15,14 @@ from tonttu.core.text import clip, counted
 from tonttu.core.tool import Json, ToolCall
 from tonttu.core.turn import Turn
 from tonttu.features.actions.deciding import require_owners_hand
+from tonttu.features.composed import required_servers
 from tonttu.features.n8n.drafting.creating import DRAFT_WORKFLOW
 from tonttu.features.n8n.drafting.drafted import Drafted, server_for
 from tonttu.features.n8n.drafting.releasing import pinned, run_button
 from tonttu.features.n8n.drafting.wishes import draft_in, is_wish
 from tonttu.features.review.cards import SIGNS
 from tonttu.services import Services
-from tonttu.tools.presets.n8n import CREATE, EXECUTE, PUBLISH
+from tonttu.tools.presets.n8n import CREATE, EXECUTE, N8N, PUBLISH
 from tonttu.tools.presets.preset import PresetTool
 
 _HOW = (
@@ -96,6 +97,7 @@ class WorkflowCommand:
 
     async def _listing(self) -> Reply:
         if not (assets := await self.services.assets.of_kind(Kind.WORKFLOW)):
+            await required_servers(self.services.registry, N8N, "n8n")
             return Reply(
                 [Text("I have drafted no workflows. /n8n workflows lists all of n8n's."), Note(_HOW)]
             )
