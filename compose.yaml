@@ -211,6 +211,16 @@ services:
     ports: ["${N8N_PUBLISH:-127.0.0.1:5678}:5678"]
     networks: [backend-n8n, n8n-out]
 
+  # For an n8n of the owner's that has no port within reach. `make connect` aims it.
+  n8n-relay:
+    <<: *hardened
+    profiles: [joined-n8n]
+    build: { <<: *build, target: proxy }
+    command: [haproxy, -db, -f, /etc/tonttu/relay.cfg]
+    environment:
+      RELAY_TO: ${N8N_ADDRESS:-}
+    networks: [backend-n8n, owners-n8n]
+
   portainer-mcp:
     <<: *hardened
     profiles: [portainer-mcp]
@@ -281,6 +291,7 @@ networks:
   traefik-out: {}
   n8n-out: {}
   portainer-out: {}
+  owners-n8n: { external: true, name: "${N8N_NETWORK:-none}" }
 
 volumes:
   data: {}

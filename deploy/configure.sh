@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The first half of `make up`: write .env, secrets/ and compose.generated.yaml. Starts nothing.
 source "$(dirname "$0")/lib/common.sh"
-for library in dotenv docker answers actions voice changes disks generated services ports certificate joining web; do source "deploy/lib/$library.sh"; done
+for library in dotenv docker answers actions voice changes disks generated n8n services ports certificate joining web; do source "deploy/lib/$library.sh"; done
 
 require_docker
 for path in . .env secrets compose.generated.yaml; do

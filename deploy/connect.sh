@@ -2,7 +2,7 @@
 # `make connect`: ask for a service's address and key, test them from the backend, and only then save them.
 #   deploy/connect.sh n8n | portainer [URL | bundled]
 source "$(dirname "$0")/lib/common.sh"
-for library in dotenv docker answers generated services; do source "deploy/lib/$library.sh"; done
+for library in dotenv docker answers generated n8n services; do source "deploy/lib/$library.sh"; done
 
 service=${1:-} && service=${service,,}
 url=$(trim "${2:-}")
@@ -22,19 +22,35 @@ ask_address() {
   url=$(trim "${url:-${guess:-bundled}}")
 }
 
+# Until the token has been tested, a failure puts these settings back.
+keep_until_tested() {
+  local name undo=''
+  for name; do undo+="save_setting $name $(printf %q "$(setting "$name")"); "; done
+  trap "${undo}apply" EXIT
+}
+
+start_bundled_n8n() {
+  keep_in_list COMPOSE_PROFILES , n8n true
+  apply
+  note "n8n is starting at http://$(docker compose port n8n 5678), on this host. Make its owner there."
+  url=http://n8n:5678
+}
+
 start_n8n() {
+  keep_until_tested N8N_NETWORK N8N_ADDRESS
+  save_setting N8N_NETWORK ''
   if [ "$url" = bundled ]; then
-    keep_in_list COMPOSE_PROFILES , n8n true
+    start_bundled_n8n
+  elif aim_n8n_relay "$url"; then
     apply
-    note "n8n is starting at http://$(docker compose port n8n 5678), on this host. Make its owner there."
-    url=http://n8n:5678
+    url=$N8N_RELAY
   fi
   note "In n8n, open Settings, then Instance-level MCP. Switch it on, and copy the access token."
 }
 
 start_portainer() {
   # The bundled one stays, so that its owner can finish setting it up and then try again.
-  [ "$url" = bundled ] || trap "save_setting PORTAINER_URL $(printf %q "$(setting PORTAINER_URL)"); apply" EXIT
+  [ "$url" = bundled ] || keep_until_tested PORTAINER_URL
   save_setting PORTAINER_URL "$url"
   apply
   await_health portainer-mcp

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # `make up`: configure, build, start, pull the model, wait for health and print the pairing link.
 source "$(dirname "$0")/lib/common.sh"
-for library in dotenv docker answers actions services certificate joining web; do source "deploy/lib/$library.sh"; done
+for library in dotenv docker answers actions n8n services certificate joining web; do source "deploy/lib/$library.sh"; done
 
 start() {
   step "Starting"

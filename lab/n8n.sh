@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A real n8n on a loopback port, with an empty database, an owner, and MCP switched on.
-#   eval "$(lab/n8n.sh up)"  start it, and export TONTTU_TEST_N8N_URL, _TOKEN, _EMAIL and _PASSWORD
+#   eval "$(lab/n8n.sh up)"  start it, and export TONTTU_TEST_N8N_URL, _TOKEN, _EMAIL, _PASSWORD, _NODE and _PROGRAM
 #   lab/n8n.sh install       only fetch it, which takes five minutes and 3 GB the first time
 #   lab/n8n.sh down          stop it, and delete its database
 set -euo pipefail
@@ -77,6 +77,7 @@ up() {
   fi
   echo "export TONTTU_TEST_N8N_URL=$(cat "$DATA/url") TONTTU_TEST_N8N_TOKEN=$(cat "$DATA/token")"
   echo "export TONTTU_TEST_N8N_EMAIL=$EMAIL TONTTU_TEST_N8N_PASSWORD=$PASSWORD"
+  echo "export TONTTU_TEST_N8N_NODE=$NODE TONTTU_TEST_N8N_PROGRAM=$PROGRAM"
 }
 
 case ${1:-} in

@@ -3,7 +3,7 @@
 example_names() { sed -n 's/^#\([A-Z0-9_]*\)=.*/\1/p' .env.example; }
 
 # Compose prefers the environment to .env, and a variable left from another project would aim it at that one.
-forget_environment() { unset $(example_names) DOCKER_GID WEB_SUBNET "${!FORGE_@}" "${!COMPOSE_@}"; }
+forget_environment() { unset $(example_names) DOCKER_GID WEB_SUBNET N8N_NETWORK N8N_ADDRESS "${!FORGE_@}" "${!COMPOSE_@}"; }
 
 declare -A settings=()
 settings_text=

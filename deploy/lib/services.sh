@@ -10,6 +10,7 @@ wants_bundled_portainer() { [ "$(setting PORTAINER_URL)" = bundled ]; }
 settle_services() {
   ! wants_portainer || wants_bundled_portainer || [[ $(setting PORTAINER_URL) =~ $URL_PARTS ]] ||
     fail "PORTAINER_URL should look like https://192.168.1.20:9443, or be the word bundled."
+  keep_in_list COMPOSE_PROFILES , joined-n8n has_n8n_network
   keep_in_list COMPOSE_PROFILES , portainer-mcp wants_portainer
   keep_in_list COMPOSE_PROFILES , portainer wants_bundled_portainer
   ! wants_portainer || [ -s secrets/portainer_mcp_token ] || save_secret portainer_mcp_token "$(random_token)"
@@ -19,6 +20,7 @@ settle_services() {
 remove_unwanted_services() {
   local unwanted=()
   wants_profile n8n || unwanted+=(n8n)
+  wants_profile joined-n8n || unwanted+=(n8n-relay)
   wants_profile voice || unwanted+=(voice voice-proxy)
   wants_profile forge || unwanted+=(forge-proxy)
   wants_profile traefik || unwanted+=(traefik)
@@ -31,7 +33,7 @@ remove_unwanted_services() {
 # Only what is in use, since Docker has room for about 30 networks and refuses a secret with no file.
 backend_links() {
   local name networks=() secrets=()
-  ! wants_profile n8n || networks+=(backend-n8n)
+  ! { wants_profile n8n || wants_profile joined-n8n; } || networks+=(backend-n8n)
   ! wants_profile voice || networks+=(backend-voice)
   ! wants_web || networks+=(backend-web)
   ! wants_portainer || networks+=(backend-portainer)
@@ -67,6 +69,7 @@ noticed_address() {
       return
     fi
   done
+  [ "$1" != n8n ] || owners_n8ns | sed -nE '1s#^([^ ]+).*#http://\1:5678#p'
 }
 
 offer_connections() {

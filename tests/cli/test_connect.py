@@ -31,6 +31,13 @@ async def test_connect_tests_saves_and_a_wrong_key_loses_nothing(tonttu, n8n, tm
     assert "✗ Backup" in (await tonttu("ask", "/n8n")).out
 
 
+async def test_a_new_address_is_said_to_need_a_review(tonttu, n8n):
+    for _ in range(2):
+        assert (await tonttu("connect", "n8n", n8n.url, typed=TOKEN)).err == ""
+    with FakeN8n() as moved:
+        assert "send /review n8n." in (await tonttu("connect", "n8n", moved.url, typed=TOKEN)).err
+
+
 async def test_for_the_stack_the_new_file_is_printed(tonttu, n8n, tmp_path):
     done = await tonttu("connect", "n8n", n8n.url, "--for-stack", typed=TOKEN)
     headers = json.loads(done.out)["mcpServers"]["n8n"]["headers"]

@@ -31,6 +31,8 @@ class Editor:
     def send(self, method, path, **body):
         response = self._http.request(method, f"/rest/{path}", json=body)
         assert response.is_success, response.text
+        for cookie in self._http.cookies.jar:
+            cookie.secure = False  # A browser makes the same exception for localhost.
         return response.json()["data"]
 
     def publish(self, name, *steps, exposed=True):

@@ -23,7 +23,7 @@ from tonttu.health import is_running
 from tonttu.settings import Settings
 from tonttu.settings.saving import write_config
 from tonttu.settings.values import api_key
-from tonttu.tools.config import FILE_NAME
+from tonttu.tools.config import FILE_NAME, read_entries
 from tonttu.tools.config_edit import with_entry
 from tonttu_adapter.schema import ContainerList
 
@@ -50,6 +50,7 @@ def ask_and_connect(settings: Settings, service: Service, url: str = "", *, inse
     key_file, config = f"{service}_token", settings.config_dir / FILE_NAME
     text = with_entry(config, service, entry_for(key_file))
     print(asyncio.run(_tested(settings, service, entry_for, key)))
+    _tell_of_a_move(config, entry_for(key_file))
     write_config(settings.config_dir / key_file, f"{key}\n")
     write_config(config, text)
     restart = " Start Tonttu again to use it." if is_running(settings.data_dir) else ""
@@ -62,8 +63,10 @@ def print_stack_config(settings: Settings, service: Service, url: str) -> None:
     entry_for: EntryFor = entries.portainer_sidecar
     if service is Service.N8N:
         entry_for = partial(entries.n8n, entries.base_url(url, entries.KNOWN[service]))
-    text = with_entry(settings.config_dir / FILE_NAME, service, entry_for(f"/run/secrets/{service}_token"))
+    config, entry = settings.config_dir / FILE_NAME, entry_for(f"/run/secrets/{service}_token")
+    text = with_entry(config, service, entry)
     print(asyncio.run(_tested(settings, service, entry_for, key)), file=sys.stderr)
+    _tell_of_a_move(config, entry)
     sys.stdout.write(text)
 
 
@@ -92,6 +95,16 @@ async def _noticed(settings: Settings) -> dict[Service, str]:
         for container in containers
         if service not in connected and container.state == "running" and known.image.search(container.image)
     }
+
+
+def _tell_of_a_move(config: Path, entry: Json) -> None:
+    for name, old in read_entries(config):
+        if (
+            isinstance(old, dict)
+            and old.get("preset") == entry["preset"]
+            and old.get("url") != entry.get("url")
+        ):
+            warn(f"Its address has changed, so its tools wait for your approval: send /review {name}.")
 
 
 def _checked_key(key: str) -> str:

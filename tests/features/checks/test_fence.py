@@ -48,7 +48,7 @@ def test_sidecars_are_refused_by_name_and_by_address(aim):
 
 def test_the_fence_knows_every_sidecar_of_the_stack():
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
-    public = {"backend", "traefik", "tonttu-relay", "n8n", "portainer"}
+    public = {"backend", "traefik", "tonttu-relay", "n8n", "n8n-relay", "portainer"}
     assert services.keys() - {*fence._NEIGHBOURS, *fence._PROXIES} == public
 
 
