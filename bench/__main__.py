@@ -11,7 +11,7 @@ from typing import get_args
 
 from bench import speed, triage
 from bench.accuracy import Plan, Result, measure
-from bench.cases import CaseSet, load_cases, load_known_stack, refuse_unknown
+from bench.cases import NEWEST_SET, CaseSet, load_cases, load_known_stack, refuse_unknown
 from bench.launch import launch
 from bench.product import NO_MODEL, fresh_app
 from bench.report import accuracy_report, speed_report
@@ -37,7 +37,7 @@ def parse(arguments: Sequence[str] | None = None) -> argparse.Namespace:
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: accuracy and speed)")
     add("--only", action="append", default=[], metavar="NAME", help="a case or question; may be repeated")
-    add("--set", choices=get_args(CaseSet), help="the cases of this set, and no open questions")
+    add("--set", choices=get_args(CaseSet), help="its cases, and no open questions")
     add("--model", action="append", default=[], help="repeat it to compare models (default: TONTTU_MODEL)")
     add("--no-model", action="store_true", help="score the cards alone")
     add("--baseline", type=int, default=5, metavar="N", help="cases to ask the plain tool loop (default: 5)")
@@ -61,7 +61,8 @@ def plan_of(options: argparse.Namespace) -> Plan:
     cases, stack = load_cases(), load_known_stack()
     refuse_unknown(options.only, [*cases, *stack.questions])
     wanted = set(options.only) or {question.name for question in [*cases, *stack.questions]}
-    cases = [case for case in cases if case.name in wanted and options.set in (None, case.set)]
+    chosen = options.set or (None if options.only else NEWEST_SET)
+    cases = [case for case in cases if case.name in wanted and chosen in (None, case.set)]
     questions = [question for question in stack.questions if question.name in wanted and not options.set]
     if not cases and not questions:
         raise Problem(f"No case of the set {options.set} is chosen: leave out --set.")

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -14,6 +14,8 @@ DATA = Path(__file__).parent / "data"
 CaseSet = Literal[
     "development", "held-out", "held-out-2", "held-out-3", "held-out-4", "held-out-5", "held-out-6"
 ]
+NEWEST_SET: CaseSet = get_args(CaseSet)[-1]
+"""The one that is asked by default. The rules were mended on all the others."""
 
 Pattern = Annotated[re.Pattern[str], BeforeValidator(lambda text: f"(?i){text}")]
 """A regular expression that ignores letter case."""

@@ -56,18 +56,17 @@ def _a_year_of_data(containers: int, calls: int, database: Path) -> None:
 
 async def _through_each_interface(bot: Bot) -> dict[str, Times]:
     asked = [" ".join(text.split()) for text in ASKED.split(";")]
+    # The watch begins by diagnosing all that is broken, and then sends its alert.
+    await bot.telegram.until(lambda: bot.telegram.messages, timeout=120)
     await bot.settled()
     async with logged_in(bot) as client:
         return {
-            "Telegram": {text: await _timed(bot, partial(bot.telegram.ask, text)) for text in asked},
+            "Telegram": {text: await _timed_in_telegram(bot, text) for text in asked},
             "the API": {
-                text: await _timed(bot, partial(client.post, "/api/ask", json={"text": text}))
-                for text in asked
+                text: await _timed(partial(client.post, "/api/ask", json={"text": text})) for text in asked
             },
-            "the pages": {
-                path: await _timed(bot, partial(client.get, path)) for path in await _pages(client)
-            },
-            "a cold CLI": {text: await _timed(bot, partial(_ask_cold, bot, text), runs=1) for text in asked},
+            "the pages": {path: await _timed(partial(client.get, path)) for path in await _pages(client)},
+            "a cold CLI": {text: await _timed(partial(_ask_cold, bot, text), runs=1) for text in asked},
         }
 
 
@@ -90,8 +89,16 @@ async def _ask_cold(bot: Bot, text: str) -> None:
     ).wait()
 
 
-async def _timed(bot: Bot, work: Callable[[], Awaitable[object]], runs: int = RUNS) -> float:
-    """The median of a few runs. In Telegram that is the time to the first message."""
+async def _timed_in_telegram(bot: Bot, text: str) -> float:
+    """To the first message. The model's words follow a question's card, and must not pass for a reply."""
+    times = []
+    for _ in range(RUNS):
+        times.append(await _timed(partial(bot.telegram.ask, text), runs=1))
+        await bot.settled(0.03 if text.startswith("/") else 1)
+    return statistics.median(times)
+
+
+async def _timed(work: Callable[[], Awaitable[object]], runs: int = RUNS) -> float:
     times = []
     for _ in range(runs):
         started = time.perf_counter()
@@ -99,5 +106,4 @@ async def _timed(bot: Bot, work: Callable[[], Awaitable[object]], runs: int = RU
         times.append(1000 * (time.perf_counter() - started))
         if isinstance(answer, httpx.Response):
             answer.raise_for_status()
-        await bot.settled(0.03)
     return statistics.median(times)
