@@ -43,6 +43,7 @@ from tonttu.features import (
     widget,
     workspace,
 )
+from tonttu.features.diagnosis.triage import Triage
 from tonttu.features.hosts.book import HostBook
 from tonttu.services import Services, open_services
 from tonttu.settings import Settings
@@ -51,7 +52,7 @@ MENU = (
     *("status", "problems", "why", "ps", "logs", "top", "disk", "graph", "incidents"),
     *("audit", "tools", "new", "cancel", "help"),
 )
-# In the order of their looks: a diagnosis takes any question about a failure.
+# Their orders are tried in this sequence, and so are their looks.
 FEATURES: Sequence[Callable[[Services], Feature]] = (
     notes.create,
     specialists.create,
@@ -118,9 +119,8 @@ def _assistant(services: Services, features: Feature) -> Assistant:
     assert features.guest_desk and features.around
     redact, tokens = services.redactor.redact, services.settings.prompt_tokens
     composer = Composer(services.chooser, redact, tokens, features.contexts, features.standing)
-    questions = Questions(
-        services.model, composer, services.conversations, features.looks, redact, features.dispatch
-    )
+    triage = Triage(services, features.orders, features.looks)
+    questions = Questions(services.model, composer, services.conversations, triage, redact, features.dispatch)
     return Assistant(
         commands=services.commands,
         questions=questions,

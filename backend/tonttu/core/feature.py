@@ -50,8 +50,10 @@ Around = Callable[[Message, Responder, Answering], Coroutine[Any, Any, Reply]]
 class Feature:
     # Any feature may add to these.
     commands: Sequence[Command] = ()
+    orders: Sequence[Look] = ()
+    """Tried first. Each takes only a message that is, as a whole, an order of its kind."""
     looks: Sequence[Look] = ()
-    """Tried in order on each question, until one has a briefing."""
+    """Each takes the questions on its topic. A complaint about a container in trouble is not offered."""
     contexts: Sequence[ContextSource] = ()
     """What a question needs, the most needed first. It is redacted, cut to fit and kept from guests."""
     refreshers: Sequence[Refresher] = ()
@@ -77,6 +79,7 @@ def combined(features: Sequence[Feature]) -> Feature:
     """All that they bring, in their order."""
     return Feature(
         commands=[command for each in features for command in each.commands],
+        orders=[look for each in features for look in each.orders],
         looks=[look for each in features for look in each.looks],
         contexts=[source for each in features for source in each.contexts],
         refreshers=[refresh for each in features for refresh in each.refreshers],

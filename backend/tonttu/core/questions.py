@@ -70,7 +70,7 @@ class Questions:
     model: Model | None
     composer: Composer
     conversations: Conversations
-    looks: Sequence[Look]
+    look: Look
     redact: Redact
     dispatch: Dispatch | None = None
     _thinkers: set[Author | None] = field(default_factory=set)
@@ -119,10 +119,7 @@ class Questions:
         return ModelRequest(prompt.messages, tuple(prompt.tools), 1, Priority.BACKGROUND)
 
     async def _look(self, turn: Turn, history: Sequence[Exchange]) -> Briefing:
-        for look in self.looks:
-            if briefing := await look(turn, history):
-                return briefing
-        return Briefing("")
+        return await self.look(turn, history) or Briefing("")
 
     async def _parts(self, turn: Turn, briefing: Briefing, history: Sequence[Exchange]) -> list[_Part]:
         """Each share of a question is looked into on its own. Every card is sent as soon as it is made."""

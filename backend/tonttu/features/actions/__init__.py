@@ -48,7 +48,7 @@ def create(services: Services) -> Feature:
             hosted(services, protection, name_in),
             listed("lockdown", "Stop every change at once", run=partial(lockdown, services), usage="[off]"),
         ],
-        looks=[ActionLook(services, rules)],
+        orders=[ActionLook(services, rules)],
         workers=[runner.recover],
         jobs=[
             JobHandler(CHECK_JOB, aftercare.check),

@@ -85,7 +85,7 @@ def _target(turn: Turn, order: Order, containers: Containers, history: Sequence[
     if order.names[0] in _PRONOUNS:
         return _mentioned(turn, containers) or next((each.subject for each in history[-1:]), "")
     is_known = all(name in _EVERYTHING or resolve(name, containers).matches for name in order.names)
-    is_plainly_a_name = len(order.names) == 1 and " " not in order.names[0]
+    is_plainly_a_name = order.stands_alone and len(order.names) == 1 and " " not in order.names[0]
     # Many things are started and stopped, but what is restarted is a container, even if it is misspelt.
     return ",".join(order.names) if is_known or (is_plainly_a_name and order.action is Action.RESTART) else ""
 

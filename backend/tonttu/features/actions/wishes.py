@@ -4,6 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass
 
+from tonttu.features.reading.clauses import read_clauses
 from tonttu_adapter.changes.schema import Action
 
 # An order is short. Longer text is a story or a pasted log, and a verb in it is nobody's wish.
@@ -25,6 +26,11 @@ _SPLIT_VERBS = {
 }
 _CLAUSE_END = re.compile(r"[;!?\n]|[.,:](?:\s|$)| [-–—] | (?:because|since|so that|and then|then) ")
 _TRAILER = re.compile(r"(?: (?:please|pls|now|right now|again|for me|thanks|thank you|too|bitte))+$")
+_NICETY = re.compile(
+    rf"{_POLITE}(?:please|pls|hey|hi|ok|okay|yes|now|tonttu|bitte|thanks|thank you|thx|cheers)?"
+)
+_ADDRESSED = re.compile(r"\b(?:please|pls|plz|kindly|bitte|you|u|go ahead|let'?s)\b")
+_TRIED = re.compile(r"\b(?:tried|already|same (?:thing|result|error)|no (?:luck|change|joy)|didn'?t help)\b")
 _ARTICLES = re.compile(r"^(?:(?:the|my|our|whole|entire|container|project|stack) )+")
 _KINDS = re.compile(r" (?:containers?|services?|stack|project)$")
 _CONDITION = re.compile(r"\b(?:when(?:ever)?|if|every time|each time)\b")
@@ -48,6 +54,8 @@ class Order:
     """As they were typed. "it" is among them as it is."""
     has_condition: bool = False
     is_for_later: bool = False
+    stands_alone: bool = True
+    """The message says nothing else."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,10 @@ def read_order(text: str) -> Order | None:
             parts = re.split(r",| and | & ", found[1])
             names = [_KINDS.sub("", _ARTICLES.sub("", part.strip())).strip("\"'`“”") for part in parts]
             whole = text.lower()
-            return Order(found[0], names, bool(_CONDITION.search(whole)), bool(_LATER.search(whole)))
+            is_alone = len(read_clauses(text).each) == 1
+            return Order(
+                found[0], names, bool(_CONDITION.search(whole)), bool(_LATER.search(whole)), is_alone
+            )
     return None
 
 
@@ -97,7 +108,19 @@ def _clauses(text: str) -> list[str]:
     # The commas of a list ("a, b and c") end no clause.
     plain = re.sub(r", (?=(?:[\w.-]+, )*[\w.-]+,? and [\w.-]+\W*$)", ",", text.lower().replace("’", "'"))
     parts = (" ".join(part.replace("`", "").split()) for part in _CLAUSE_END.split(plain))
-    return [re.sub(f"^{_POLITE}", "", part) for part in parts]
+    said = [part for part in parts if not _NICETY.fullmatch(part)]
+    return [re.sub(f"^{_POLITE}", "", part) for place, part in enumerate(said) if _may_order(said, place)]
+
+
+def _may_order(clauses: list[str], place: int) -> bool:
+    """People tell what they did in the imperative too: "restart it, works for a minute, same thing"."""
+    before, after = clauses[:place], clauses[place + 1 :]
+    if _ADDRESSED.search(clauses[place]):
+        return True
+    if any(map(_TRIED.search, [*before, *after])):
+        return False
+    # An order ends the message, or else opens it and has at most its reason after it.
+    return not after or (not before and len(after) == 1)
 
 
 def _verb_and_object(clause: str) -> tuple[Action, str] | None:

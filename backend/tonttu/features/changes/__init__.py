@@ -36,7 +36,7 @@ def create(services: Services) -> Feature:
     summary, change = "Change a file in git, by a pull request", partial(_change, services)
     return Feature(
         commands=[Command("change", summary, Scope.ADMIN, change, "[WHAT | NUMBER]", per_host=True)],
-        looks=[partial(_look, services)],
+        orders=[partial(_look, services)],
         jobs=[
             JobHandler(ADVANCE_JOB, partial(_advance, services)),
             JobHandler("changes.prune", partial(_prune, services), every=timedelta(days=1)),

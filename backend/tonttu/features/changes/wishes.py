@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from tonttu.features.reading.clauses import tells_of_aftermath
 from tonttu_adapter.patching.names import Fix
 
 PRONOUNS = ("it", "its", "that", "this")
@@ -165,4 +166,4 @@ def _exact(fix: Fix, value: str) -> str:
 def asks_for_an_edit(text: str) -> bool:
     """An order that names a file, or a setting that only a file can hold."""
     is_order = re.match(f"(?i){_EDIT}", text.strip()) and re.search(f"(?i){_OF_GIT}", text)
-    return bool(is_order) and not re.search(f"(?i){_OF_TONTTU}", text)
+    return bool(is_order) and not (re.search(f"(?i){_OF_TONTTU}", text) or tells_of_aftermath(text))

@@ -5,7 +5,6 @@ from functools import partial
 from tonttu.core.command import Command
 from tonttu.core.feature import Feature
 from tonttu.core.principal import Scope
-from tonttu.features.diagnosis.look import HomelabLook
 from tonttu.features.diagnosis.why import problems, why
 from tonttu.features.homelab.hosted import hosted, no_name
 from tonttu.services import Services
@@ -31,5 +30,4 @@ def create(services: Services) -> Feature:
                 ),
             ),
         ],
-        looks=[HomelabLook(services)],
     )

@@ -28,6 +28,8 @@ from tonttu_adapter.tools.wording import some
 _REMEMBERED_EXCHANGES = 3
 _MOST_NAMED = 10
 _LOG_LINES = 15
+_MOST_LOGS = 4
+_LINES_OF_EACH = 6
 _QUOTED = re.compile(r'["“`]([^"”`]{2,60})["”`]')
 
 _COMMANDS = {Wish.MEMORY: "/top memory", Wish.CPU: "/top cpu", Wish.DISK: "/disk"}
@@ -50,8 +52,13 @@ class HomelabLook:
         if is_small_talk(read_words(turn.message.text)):
             return Briefing("", is_brief=True)
         scene = await read_scene(self.services, turn)
+        inventory = scene.inventory.containers
+        return await self.brief(
+            turn, scene, understand(scene.words, inventory, last_subject(history, inventory))
+        )
+
+    async def brief(self, turn: Turn, scene: Scene, asked: Understanding) -> Briefing | None:
         words, inventory = scene.words, scene.inventory.containers
-        asked = understand(words, inventory, last_subject(history, inventory))
         claim = await self._claim_of_servers(turn, words, asked)
         if not asked.containers and claim >= (Claim.POSSIBLE if asked.unknown_name else Claim.CLEAR):
             return None
@@ -117,7 +124,7 @@ class HomelabLook:
         if wish is Wish.UNCLEAR:
             return await self._card_if_worth_showing(turn, name) if name else None
         if wish in (Wish.LOGS, Wish.ERRORS):
-            return await self._run(turn, _log_request(turn, wish, name).command()) if name else None
+            return await self._logs(turn, asked, name) if name else None
         if wish in (Wish.UPDATES, Wish.SECURITY):
             return await self._run(turn, f"/{wish.name.lower()} {name}")
         if wish is Wish.EVENTS:
@@ -130,6 +137,19 @@ class HomelabLook:
         if wish in _COMMANDS:
             return await self._trouble_behind(turn, name) or await self._figures(turn, wish, name)
         return await _shown(turn, _LISTINGS[wish])
+
+    async def _logs(self, turn: Turn, asked: Understanding, name: str) -> Reply:
+        """Of a project, those of each container, the broken ones first."""
+        if len(asked.containers) < 2:
+            return await self._run(turn, _log_request(turn, asked.wish, name).command())
+        members = sorted(asked.containers, key=lambda each: each.condition != "broken")
+        requests = [
+            _log_request(turn, asked.wish, each.name, _LINES_OF_EACH) for each in members[:_MOST_NAMED]
+        ]
+        logs = [await self._run(turn, each.command()) for each in requests[:_MOST_LOGS]]
+        turn.subject = ",".join(map(full_name, members[:_MOST_NAMED]))
+        buttons = [[Button(f"Logs of {each.name}", replace(each, lines=None).command())] for each in requests]
+        return replace(Reply.joined(logs), buttons=buttons)
 
     async def _trouble_behind(self, turn: Turn, name: str) -> Reply | None:
         """One who asks why a container eats memory or disk is best answered by its fault, if it has one."""
@@ -156,11 +176,17 @@ class HomelabLook:
         return await command.run(turn, f"{arguments} @{turn.host}".strip())
 
 
+def reports_in(results: Sequence[ToolResult]) -> list[Report]:
+    return [
+        Report.model_validate(each.data)
+        for each in results
+        if each.ok and each.record.intent.tool == "diagnose"
+    ]
+
+
 def _gist(result: ToolResult) -> str:
     """The cause alone, if there is just one. The card has the rest, and every token costs a CPU time."""
-    if not result.ok or result.record.intent.tool != "diagnose":
-        return ""
-    diagnoses = Report.model_validate(result.data).diagnoses
+    diagnoses = [each for report in reports_in([result]) for each in report.diagnoses]
     told = [each for each in diagnoses if each.verdict.is_problem] or diagnoses
     return told[0].cause if len(told) == 1 else ""
 
@@ -201,10 +227,10 @@ def last_subject(history: Sequence[Exchange], inventory: Containers) -> Containe
     return called(subjects[-1].split(",") if subjects else [], inventory)
 
 
-def _log_request(turn: Turn, wish: Wish, name: str) -> LogRequest:
+def _log_request(turn: Turn, wish: Wish, name: str, lines: int = _LOG_LINES) -> LogRequest:
     text = turn.message.text[:READ_CHARS]
     quoted, count = _QUOTED.search(text), re.search(r"\b([1-9]\d{0,2}) (?:\w+ )?(?:lines|errors)", text)
     search = (
         quoted[1] if quoted and quoted[1] != name else KINDS_OF_LINE["errors"] if wish is Wish.ERRORS else ""
     )
-    return LogRequest(name, int(count[1]) if count else _LOG_LINES, period_in(turn.message.text), search)
+    return LogRequest(name, int(count[1]) if count else lines, period_in(turn.message.text), search)

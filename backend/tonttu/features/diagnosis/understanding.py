@@ -81,12 +81,12 @@ def understand(words: Sequence[Word], inventory: Containers, earlier: Containers
         containers = narrowed(mentions.containers, mentions.words_beside, inventory)
     elif earlier and _refers_back(rest, meant):
         containers, name = narrowed(earlier, rest, inventory), ""
-    elif Meaning.EVERYTHING in meant or any(map(_is_strange, rest)):
+    elif Meaning.EVERYTHING in meant or _has_strange(rest):
         containers = []
     else:
         containers = narrowed([], rest, inventory)
     wish = _wish(rest, named=bool(containers or name))
-    is_about_all = meant & {Meaning.EVERYTHING, Meaning.CONTAINERS} or not any(map(_is_strange, rest))
+    is_about_all = meant & {Meaning.EVERYTHING, Meaning.CONTAINERS} or not _has_strange(rest)
     # "The films do not play" names no container, and yet something at home is broken.
     is_symptom = {Meaning.NEGATION, Meaning.WORKING} <= meant
     if wish is Wish.CAUSE and not (containers or name or is_about_all or is_symptom):
@@ -140,7 +140,7 @@ def _asks_to_see(words: Sequence[Word]) -> bool:
         return False
     if _HAS_SEEN.search(" ".join(word.text for word in opening)):
         return False
-    return not any(map(_is_strange, opening)) or Meaning.ASKS in meanings_in(opening)
+    return not _has_strange(opening) or Meaning.ASKS in meanings_in(opening)
 
 
 def _wish_without_topic(words: Sequence[Word], named: bool) -> Wish:
@@ -156,8 +156,8 @@ def _wish_without_topic(words: Sequence[Word], named: bool) -> Wish:
     return Wish.CAUSE if is_bare_name else Wish.UNCLEAR
 
 
-def _is_strange(word: Word) -> bool:
-    return not word.meanings and not word.text.isdecimal()
+def _has_strange(words: Sequence[Word]) -> bool:
+    return any(word.is_strange for word in words)
 
 
 def _refers_back(words: Sequence[Word], meant: set[Meaning]) -> bool:
@@ -165,10 +165,10 @@ def _refers_back(words: Sequence[Word], meant: set[Meaning]) -> bool:
         return False
     wish = _wish(words, named=True)
     # In "why is plex down again?", the subject has come before the word that points back.
-    if any(word.meanings & _POINTERS for word in takewhile(lambda word: not _is_strange(word), words)):
-        is_chatter = Meaning.COURTESY in meant or (any(map(_is_strange, words)) and Meaning.FIX not in meant)
+    if any(word.meanings & _POINTERS for word in takewhile(lambda word: not word.is_strange, words)):
+        is_chatter = Meaning.COURTESY in meant or (_has_strange(words) and Meaning.FIX not in meant)
         return wish is not Wish.UNCLEAR or not is_chatter
-    is_terse = len(words) <= _FOLLOW_UP_WORDS and not any(map(_is_strange, words))
+    is_terse = len(words) <= _FOLLOW_UP_WORDS and not _has_strange(words)
     return is_terse and bool(meant & {Meaning.WHY, Meaning.LOGS, Meaning.ERRORS, Meaning.FIX})
 
 
@@ -181,7 +181,7 @@ def _address(words: Sequence[Word]) -> str:
 
 def _unknown_name(words: Sequence[Word], meant: set[Meaning]) -> str:
     """One or two strange words side by side, where a name is called for. More are a sentence."""
-    places = [place for place, word in enumerate(words) if _is_strange(word) and word.text.isascii()]
+    places = [place for place, word in enumerate(words) if word.is_strange and word.text.isascii()]
     if not places or places[-1] - places[0] >= _MOST_NAME_WORDS or Meaning.EVERYTHING in meant:
         return ""
     wish = _wish(words, named=True)

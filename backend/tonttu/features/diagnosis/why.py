@@ -27,17 +27,16 @@ async def problems(services: Services, turn: Turn, arguments: str) -> Reply:
 
 
 async def _card(services: Services, turn: Turn, name: str) -> Reply:
-    report = await diagnose(turn, name)
-    for diagnosis in report.diagnoses:
-        if diagnosis.culprit and (
-            accusation := await Changes(services.database, turn.host).accusation(diagnosis.culprit)
-        ):
-            diagnosis.changes.insert(0, accusation)
-    return await linked_card(services, turn, report)
+    return await linked_card(services, turn, await diagnose(turn, name))
 
 
 async def linked_card(services: Services, turn: Turn, report: Report) -> Reply:
     from tonttu.features.knowledge.links import with_links  # It reads the watch, which imports this.
 
+    for diagnosis in report.diagnoses:
+        if diagnosis.culprit and (
+            accusation := await Changes(services.database, turn.host).accusation(diagnosis.culprit)
+        ):
+            diagnosis.changes.insert(0, accusation)
     card = report_card(report, await cures_on(services, turn.host))
     return await with_links(services, card, report.diagnoses, turn.host)

@@ -160,5 +160,5 @@ def _tells_of_trouble(text: str, words: Sequence[Word]) -> bool:
 
 def _asks_for_fact(words: Sequence[Word]) -> bool:
     asked = understand(words, [], [])
-    has_own_subject = any(not word.meanings and not word.text.isdecimal() for word in words)
+    has_own_subject = any(word.is_strange for word in words)
     return has_own_subject and asked.wish in _FACTS

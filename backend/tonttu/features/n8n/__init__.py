@@ -21,6 +21,7 @@ def create(services: Services) -> Feature:
             Command("n8n", "Which n8n workflows failed, and why", Scope.HOMELAB, n8n.run, usage),
             *drafts.commands,
         ],
-        looks=[*drafts.looks, n8n.look],
+        orders=drafts.orders,
+        looks=[n8n.look],
         jobs=watch.jobs(services),
     )

@@ -21,6 +21,7 @@ def create(services: Services) -> Feature:
             Command("notes", "The facts that I keep", Scope.HOMELAB, commands.listing, "[WORDS]"),
             Command("forget", "Drop a fact", Scope.ADMIN, commands.forget, "NUMBER | WORDS"),
         ],
+        orders=[commands.order],
         looks=[commands.look],
         contexts=[commands.passages],
     )

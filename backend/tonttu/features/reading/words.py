@@ -31,6 +31,7 @@ class Meaning(StrEnum):
     LOGS = auto()
     ERRORS = auto()
     SHOW = auto()
+    LATEST = auto()
     ASKS = auto()
     MEMORY = auto()
     CPU = auto()
@@ -68,9 +69,18 @@ class Word:
     """In lower case, without accents."""
     meanings: frozenset[Meaning]
 
+    @property
+    def is_strange(self) -> bool:
+        return not self.meanings and not self.text.isdecimal()
 
-def read_words(question: str) -> list[Word]:
-    texts = _WORD.findall(plain(question[:READ_CHARS]))
+    @property
+    def is_unspaced(self) -> bool:
+        """It is in a script without spaces, and so may be a whole sentence."""
+        return bool(re.match(f"[{_UNSPACED}]", self.text))
+
+
+def read_words(question: str, most_chars: int = READ_CHARS) -> list[Word]:
+    texts = _WORD.findall(plain(question[:most_chars]))
     meanings = [_meanings_of(text) for text in texts]
     for length in (2, 3):
         for start in range(len(texts) - length + 1):

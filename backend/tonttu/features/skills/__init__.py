@@ -23,6 +23,6 @@ def create(services: Services) -> Feature:
     usage = "[save | new | show | rename | delete]"
     return Feature(
         commands=[Command("skill", "Commands of your own", Scope.ADMIN, commands.run, usage)],
-        looks=[commands.look],
+        orders=[commands.look],
         refreshers=[shelf.refresh],
     )

@@ -38,7 +38,7 @@ def create(services: Services) -> Feature:
             Command("specialists", "Who answers what", Scope.AUDIT, doors.show, "[NAME]"),
             Command("attach", "Test an MCP server, and attach it", Scope.ADMIN, doors.attach, "[NAME [URL]]"),
         ],
-        looks=[doors.look],
+        orders=[doors.look],
         contexts=[doors.passages],
         dispatch=doors.dispatch,
     )

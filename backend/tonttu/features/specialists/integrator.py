@@ -11,6 +11,7 @@ from tonttu.core.reply import Block, Button, Code, Heading, Note, Reply, Text
 from tonttu.core.tool import Json, ToolCall
 from tonttu.core.turn import Turn
 from tonttu.features.actions.deciding import require_owners_hand
+from tonttu.features.reading.clauses import read_clauses, tells_of_aftermath
 from tonttu.features.reading.words import READ_CHARS
 from tonttu.features.specialists import TRY_SERVER
 from tonttu.features.specialists.trial import entry_for, token_file
@@ -59,7 +60,8 @@ async def attach(services: Services, turn: Turn, arguments: str) -> Reply:
 async def look(services: Services, turn: Turn) -> Briefing | None:
     """An address in a sentence is only offered for a test: it may have been pasted from anywhere."""
     text = turn.message.text[:READ_CHARS]
-    if not _WISH.search(text):
+    is_wished = any(_WISH.search(each.text) and not each.is_statement for each in read_clauses(text).each)
+    if not is_wished or tells_of_aftermath(text):
         return None
     card = _first_step(services)
     if address := _URL.search(text):
