@@ -55,7 +55,7 @@ stand_ins() {
   mkdir -p "$context"
   cp -al "$wheels" "$context/wheels"
   cp -al "$CACHE/tools" "$context/tools"
-  cp "$(command -v rg)" "$("$(dirname "$0")/traefik.sh")" "$(command -v git)" "$(command -v bwrap)" "$(dirname "$0")/../tests/support/portainer_stub.py" "$context"
+  cp "$(command -v rg)" "$("$(dirname "$0")/traefik.sh")" "$(command -v git)" "$(command -v bwrap)" "$(dirname "$0")/../tests/support/"{portainer_stub,serving}.py "$context"
   cp "$(git --exec-path)/git-remote-http" /usr/lib/*/libcurl-gnutls.so.4 "$context"
   for name in python haproxy ollama traefik n8n portainer; do
     DOCKER_BUILDKIT=0 docker build --quiet --tag "tonttu-lab/$name" \

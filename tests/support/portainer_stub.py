@@ -1,6 +1,6 @@
 """A stand-in for Portainer 2.45, shaped after its API's specification, in front of any Docker engine.
 
-It needs only the standard library, so that it also runs in a container: `portainer_stub.py -H URL`.
+It needs only `serving.py` beside it, so that it also runs in a container: `portainer_stub.py -H URL`.
 """
 
 import json
