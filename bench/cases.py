@@ -12,7 +12,14 @@ from tonttu.core.errors import Problem
 
 DATA = Path(__file__).parent / "data"
 CaseSet = Literal[
-    "development", "held-out", "held-out-2", "held-out-3", "held-out-4", "held-out-5", "held-out-6"
+    "development",
+    "held-out",
+    "held-out-2",
+    "held-out-3",
+    "held-out-4",
+    "held-out-5",
+    "held-out-6",
+    "held-out-7",
 ]
 NEWEST_SET: CaseSet = get_args(CaseSet)[-1]
 """The one that is asked by default. The rules were mended on all the others."""

@@ -32,6 +32,8 @@ def test_the_adapter_stands_on_no_open_network(tmp_path, has_forge):
         if not all(stack["networks"][network].get("internal") for network in service["networks"])
     }
     assert outward == {"relay"} | ({"forge-proxy"} if has_forge else set())
-    published = [(name, each["ports"][0]["published"]) for name, each in stack["services"].items() if "ports" in each]
+    published = [
+        (name, each["ports"][0]["published"]) for name, each in stack["services"].items() if "ports" in each
+    ]
     assert published == [("relay", "8771")]
     assert ("TONTTU_ADAPTER_FORGE_PROXY" in stack["services"]["adapter"]["environment"]) == has_forge

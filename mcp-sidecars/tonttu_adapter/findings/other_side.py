@@ -21,7 +21,7 @@ _MOST_QUOTED = 2
 
 def with_other_side(case: Case, finding: Finding) -> Finding:
     """Adds what the running containers around it have to say of its error."""
-    failed_at = next((each.time for each in case.symptoms if each.time), None)
+    failed_at = next((each.time for each in (*case.symptoms, *finding.evidence) if each.time), None)
     if failed_at is None:
         return finding
     is_open = finding.confidence is not Confidence.HIGH

@@ -54,7 +54,7 @@ FAULTS = {
         "database_read_only",
     ),
     "the same exception": (
-        repeat(2, "ERROR export failed\nSystem.FormatException: odd\n   at Shop.Export()", "INFO saved"),
+        repeat(2, "ERROR export failed\nSystem.FormatException: odd\n   at Shop.Export()", CHATTER),
         "errors",
     ),
     "the same file, amid other work": (
@@ -73,6 +73,12 @@ FAULTS = {
             4, '10.0.0.9:4 [01/Mar/2026:11:00:00.1] web web/<NOSRV> -1/-1/-1/-1/0 503 217 - - SC-- "GET /"'
         ),
         "no_route",
+    ),
+    "a job is locked out": (repeat(4, "unable to create lock in backend", "Finished backup"), "lock_held"),
+    "each write is refused": (repeat(4, "E! Failed to write metric: 400 Bad Request", CHATTER), "errors"),
+    "another file than the index": (
+        repeat(4, nginx_error('open() "/etc/users" failed (2: No such file or directory)', "GET /")),
+        "missing_file",
     ),
     "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
     "no name resolves": (
@@ -111,6 +117,12 @@ NO_FAULTS = {
     "one file after another": repeat(4, "ERROR open /media/#N.mkv: No such file or directory", "INFO saved"),
     "a visitor finds nothing": repeat(4, "ERROR request failed path=/wp-admin status=404", CHATTER),
     "a standby": repeat(4, "INFO failed to acquire lock, staying in standby"),
+    "one device is off": repeat(
+        4, "ERROR tv: update fails\nSystem.SocketException: refused\n   at Hub.Poll()", "INFO automation done"
+    ),
+    "a remark at each connection": repeat(4, "WARNING:  database has a collation version mismatch"),
+    "hardware that it lacks": repeat(4, "ERROR open /host/proc/net/rpc: no such file", access("GET /", 200)),
+    "a port is probed": repeat(4, "FATAL:  unsupported frontend protocol 0.0: server supports 3.0"),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),

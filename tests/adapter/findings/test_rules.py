@@ -40,6 +40,7 @@ LOGGED = [
     ("login_settings", "error: redirect_uri does not match the registered one", "OAuth"),
     ("missing_device", "No VA display found for device /dev/dri/renderD128.", "graphics device"),
     ("crashed", "You need to agree to the EULA in order to run the server.", "EULA"),
+    ("permission_denied", "cannot open /srv/a.js in /opt/node/bin/node: EACCES", "/srv/a.js"),
     ("lock_held", "IO error: lock /data/db/LOCK: Resource temporarily unavailable", "stale"),
     ("migration_failed", "error: Dirty database version 7. Fix and force version.", "version 7"),
     ("needs_terminal", "Error: the input device is not a TTY", "no terminal"),

@@ -34,7 +34,7 @@ _LEVEL_WORD = "|".join(word for word in _LEVELS if len(word) > 1)
 _STATED_LEVEL = re.compile(
     rf"(?<![\w/=-])({_LEVEL_WORD.upper()})(?![\w=-]|/(?![A-Z][a-z]))"
     rf"|(?i:[\[<|(] ?(?:\w+:)?({_LEVEL_WORD}) *[\]>|)]|^(?:php )?({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
-    r"|^([IWEF])\d{4} |\[([DIWEF])\]"
+    r"|^([IWEF])\d{4} |\[([DIWEF])\]|(?<!\S)([DIWE])! |^\(([IW])\) "
 )
 _LEVEL_REACH = 90
 _TIMESTAMP = re.compile(

@@ -1,5 +1,6 @@
 """What a program keeps saying amid work that goes on: one part of it may be failing every time."""
 
+import re
 from datetime import datetime
 
 from tonttu_adapter.findings.reading import vocabulary
@@ -15,8 +16,11 @@ from tonttu_adapter.findings.reading.patterns import ROUTINE_FROM, WORD, Digest,
 
 _MOST_JUDGED = 20
 _SUBJECT_REACH = 60
-_STEM = 4
-_NO_SUBJECT = frozenset(("info", "warn", "erro", "debu", "noti", "with", "from", "this", "main"))
+_SHORTEST_WORD = 4
+_ENDING = re.compile(r"(?:ing|ed|er|es|e|s)$")
+_NO_SUBJECT = frozenset(
+    ("info", "warn", "warning", "error", "with", "from", "this", "main", "mainthread", "root")
+)
 
 
 def never_overcome(log: Digest, now: datetime) -> list[Pattern]:
@@ -55,7 +59,7 @@ def failing_in_part(log: Digest, now: datetime, *, passes_health_check: bool) ->
         for p in never_overcome(log, now)
         if _loses_its_work(p) or (not passes_health_check and _is_all_that_comes_of_it(p, log))
     ]
-    broken = [p for p in unanswered(log, now) if _is_the_same_breakdown(p)]
+    broken = [p for p in unanswered(log, now) if _is_the_same_breakdown(p, log)]
     errors = _repeated([p for p in reversed(log.patterns) if p.level >= Level.ERROR], now)
     no_page = [p for p in errors if log.last_work < 0 and p.says(vocabulary.NO_FRONT_PAGE)]
     refused = [
@@ -90,17 +94,20 @@ def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:
     return failures if len(failures) > 1 else []
 
 
-def _is_the_same_breakdown(error: Pattern) -> bool:
-    """An exception, or a call that fails, as against a line that is merely logged too loudly."""
-    breakdowns = (vocabulary.OUTBOUND, vocabulary.NEXT_DOOR, vocabulary.CHILD_FAILED)
-    is_definite = error.latest.is_trace or any(map(error.says, breakdowns))
-    is_same = error.is_verbatim and error.span > ONE_BURST
-    return is_same and is_definite and not error.says(vocabulary.INTERNET)
+def _is_the_same_breakdown(error: Pattern, log: Digest) -> bool:
+    """Amid other work, an exception or a failed call may be about one device or item among many."""
+    if not (error.is_verbatim and error.span > ONE_BURST) or error.says(vocabulary.INTERNET):
+        return False
+    if error.says(vocabulary.CHILD_FAILED) or error.says(vocabulary.ITS_STORE):
+        return True
+    is_definite = error.latest.is_trace or error.says(vocabulary.OUTBOUND) or error.says(vocabulary.NEXT_DOOR)
+    return is_definite and error.positions[0] > log.last_work
 
 
 def _is_all_that_comes_of_it(failure: Pattern, log: Digest) -> bool:
-    """An error each time, or the very same warning, in a program that has got nothing done since."""
-    is_grave = failure.level >= Level.ERROR or (failure.level is Level.WARNING and failure.is_verbatim)
+    """An error each time, or the very same attempt in vain, in a program that has got nothing done since."""
+    is_in_vain = failure.level > Level.INFO and failure.is_verbatim and failure.says(vocabulary.INABILITY)
+    is_grave = failure.level >= Level.ERROR or is_in_vain
     return is_grave and not failure.says(vocabulary.INTERNET) and failure.positions[0] > log.last_work
 
 
@@ -135,7 +142,9 @@ def _same_work_succeeds(failure: Pattern, log: Digest) -> bool:
 def _subject(pattern: Pattern) -> set[str]:
     """The stems of its opening words, so that "Sync failed" is akin to "Synced 4 files"."""
     words = WORD.findall(pattern.text[:_SUBJECT_REACH].lower())
-    return {word[:_STEM] for word in words if len(word) >= _STEM} - _NO_SUBJECT
+    return {
+        _ENDING.sub("", word) for word in words if len(word) >= _SHORTEST_WORD and word not in _NO_SUBJECT
+    }
 
 
 def _fails_one_request(failure: Pattern, log: Digest) -> bool:

@@ -54,6 +54,9 @@ FINAL = _words(r"""
 
 FAILED = _words("failed | aborted | giving up | gave up")
 
+INABILITY = _words("fail(?:s|ed) | cannot | can't | could not | couldn't | unable")
+"""Something was tried in vain, as against a remark that something is amiss."""
+
 SUMMARY = any_of(r"(?<!not )(?<!not be )\b(?:done|finished|completed?|succeeded)\b | \b\d+ (?:\w+ )?failed")
 """A job's closing count, which may well include failures."""
 
@@ -91,6 +94,7 @@ STORAGE_LOST = any_of(r"no space left | disk (?:is )?full | ENOSPC | image is ma
 
 MINOR = _words(r"""
     artwork | thumbnails? | posters? | covers? | fanart | subtitles? | lyrics | exif | avatars?
+    upnp | nat-pmp | mdns | stun | (?:local|global|ssdp) discovery | ipv6 | (?:proc|sys)/\w+
     icons? | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
 """)
 """Things of which a few always fail."""
@@ -122,9 +126,12 @@ SKIPS_A_ROUND = _words(
 )
 
 LOSES_DATA = _words(r"""
-    (?:could not|couldn't|cannot|failed to|unable to) (?:be )?(?:save|store|persist|record)(?:e?d)?
+    (?:could not|couldn't|cannot|failed to|unable to) (?:be )?(?:save|store|persist|record|write)(?:e?d)?
+    not (?:saved|stored)
     (?:save|write|event|job|message|record|reading)s? (?:was |were )?(?:dropped|discarded|lost)
 """)
+
+ITS_STORE = _words("database | db | sql\\w* | redis | broker")
 
 CHILD_FAILED = any_of(r"\bexit(?:ed)? (?:with )?(?:exit )?(?:code|status):? [1-9]")
 
@@ -149,21 +156,21 @@ CLIENT_FAULT = any_of(r"""
     (?:request|connection) aborted | aborted connection | \[warning\] access denied for user
     not found: / | no route matches
     (?:No such file or directory\)|is forbidden|forbidden by rule), client: | duplicate key value
-    unsupported method | bad request | \[preauth\] | before authentication | possible security attack
+    unsupported (?:method|frontend protocol) | \[preauth\] | before authentication | possible security attack
     \bcsrf\b | (?:payload|entity|body) too large | \brequest from \d
     closing transport | ConnectionResetError | expired for session | session (?:\S+ )?(?:has )?expired
     STATEMENT:[ ][ ] | ^FATAL:[ ][ ](?:password|role|database "|no pg_hba|terminating) | startup packet
 """)
 """What a healthy server logs about its visitors' mistakes."""
 
-NOT_FOUND = any_of(r"""(?:\bstatus\w*|\bcode|\bHTTP(?:/[\d.]+"?)?)[ =:]+40[04]\b | \b404\b""")
+NOT_FOUND = any_of(r"""(?:\bstatus\w*|\bcode|\bHTTP(?:/[\d.]+"?)?)[ =:]+40[04]\b | \b404\b | bad request""")
 """A server's answer to a bad request, which may be a visitor's or the program's own."""
 
 INBOUND = any_of(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD)\b | \b(?:path|route|ur[il]|client|remote)\w*[=:]")
 
 CALL_REFUSED = r"""
     HTTP ?Error:? 40[13]\b | \b40[13] Client Error
-    (?:failed with|unexpected|response) status(?: code)?:? 40[13]\b
+    (?:failed with|unexpected|response) status(?: code)?:? 40[13]\b | request failed\W+40[13]\b
     (?:responded|replied|answered)(?: with)?(?: HTTP| status)? 40[13]\b | indicate success: 40[13]\b
     \b(?:webhook|api) returned 40[13]\b | \b535[ -][\d. ]*authentication
 """
@@ -237,6 +244,7 @@ READY = _words(r"""
 SUCCESS = _words(r"""
     ok | success\w* | completed? | done | finished | healthy | saved | stored | wrote | written | sent
     processed | handled | served | synced | scanned | indexed | imported | uploaded | downloaded | refreshed
+    committed | applied | pulled | grabbed | recorded | up to date
     progress | executed | verified | delivered | (?!fail|abort)\w+ed in [\d.]+ ?m?s
 """)
 

@@ -16,7 +16,7 @@ def database_locked(clue: Clue) -> Finding:
 @on(
     r"""
     \bf?lock\b.{0,80}(?:temporarily unavailable|already (?:held|exists|taken)|held by)
-    (?:unable to|cannot|can't|could not|failed to) (?:(?:acquire|obtain|get|take) (?:\w+ ){0,3})?f?lock\b
+    (?:unable to|cannot|could not|failed to) (?:(?:acquire|create|obtain|get|take) (?:\w+ ){0,3})?f?lock\b
     \balready running\b.{0,60}\bpid | \b(?:pid|lock) ?file\b.{0,80}\bexists
     \banother (?:\w+ )?(?:process|instance|server|copy) (?:\w+ ){0,4}(?:using|running|holds|uses)\b
     """

@@ -38,6 +38,8 @@ class Clue:
     def path(self) -> str | None:
         """The file that the error is about, by preference one on a mount."""
         paths: list[str] = _PATH.findall(_NOT_THE_SUBJECT.sub(" ", self.match.string))
+        # A program names itself in its errors.
+        paths = [each for each in paths if "bin/" not in each] or paths
         return next(filter(self._mount_of, paths), paths[-1] if paths else None)
 
     @property

@@ -43,7 +43,7 @@ RULES = (
     ),
     rule(
         "no_front_page",
-        vocabulary.NO_FRONT_PAGE.pattern,
+        r'(?:directory index of \S+ is forbidden|index\.\w+" .*No such file).*request: "GET /[? ]',
         cause="{name} has no index page to serve: {line}",
         step="Check that the site's files are in the folder that is mounted as its web root.",
     ),
