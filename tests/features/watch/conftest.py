@@ -61,10 +61,14 @@ class Night:
                 self.chat[taken.notice.key] = taken.notice.reply
         return [reply_text(reply) for reply in self.chat.values()]
 
+    @property
+    def buttons(self):
+        """The last message's commands, by their labels."""
+        return {each.label: each.command for row in list(self.chat.values())[-1].buttons for each in row}
+
     async def tap(self, label):
         await self.messages()
-        buttons = [button for row in list(self.chat.values())[-1].buttons for button in row]
-        return await self.app.ask(next(b.command for b in buttons if b.label == label), from_button=True)
+        return await self.app.ask(self.buttons[label], from_button=True)
 
     def emit(self, container, action, **more):
         event = {"time": self.clock.now, "name": container.name, "container_id": container.id}
@@ -101,9 +105,14 @@ class Night:
 
 
 @pytest.fixture
-async def night(start_app, fake_docker):
+def more_settings():
+    return {}
+
+
+@pytest.fixture
+async def night(start_app, fake_docker, more_settings):
     clock = SetClock()
-    harness = await start_app(clock, TONTTU_MODEL="none")
+    harness = await start_app(clock, TONTTU_MODEL="none", **more_settings)
     jobs = Jobs(harness.app.services.database, clock)
     jobs.add(watch.create(harness.app.services).jobs)
     return Night(harness, fake_docker, clock, jobs)

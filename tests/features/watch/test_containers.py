@@ -52,9 +52,25 @@ async def test_the_cause_is_read_as_it_was_before_the_restart(night, app):
     assert "crashed and was restarted" in alert
     assert "running again" in alert
     assert "ran out of memory" in alert
-    assert "recovered after 1 s" in (await night.passes(minutes=3))[0]
+    [over] = await night.passes(minutes=3)
+    assert "recovered after 1 s" in over and "Next:" in over
     for question in ("why did jellyfin restart?", "what happened today?", "miksi jellyfin kaatui tänään?"):
         assert "ran out of memory" in (await night.app.ask(question)).text, question
+
+
+@pytest.mark.parametrize("more_settings", [{"TONTTU_ACTIONS": "ask"}])
+async def test_an_alert_that_is_over_no_longer_says_to_start_it(night, shop):
+    db, (app, *_) = shop
+    night.stop(db, 0)
+    night.crash(app, REFUSED)
+    [alert] = await night.passes(seconds=30)
+    assert "Next: Start" in alert and "docker start" in alert and "Start db" in night.buttons
+    night.start(db)
+    night.start(app)
+    [over] = await night.passes(minutes=3)
+    assert "recovered" in over and "Cause:" in over
+    assert "Next:" not in over and "docker start" not in over
+    assert "Start db" not in night.buttons and "Logs of db" in night.buttons
 
 
 async def test_fifty_restarts_are_one_alert(night, app):

@@ -39,7 +39,7 @@ def _condition(vitals: Vitals, readings: list[ContainerReading]) -> Condition:
     if named := [f"{each.container.name} {size(each.memory_used)}" for each in largest if each.memory_used]:
         cause += f" The largest containers: {', '.join(named)}."
     step = Text(
-        "Restart what has grown, or give it a memory limit, before the kernel kills something.", "Next"
+        "Restart what has grown, or give it a memory limit, before the kernel kills something.", "Next:"
     )
     buttons = [[Button("Chart", "/graph host memory"), Button("Memory now", "/top memory")]]
     return Condition(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from tonttu.core.reply import Block, Button, Heading, Note, Reply, Text
+from tonttu.core.reply import Block, Button, Code, Heading, Note, Reply, Text
 from tonttu.core.text import clip, counted
 from tonttu.features.homelab.layout import button_rows
 from tonttu.features.watch.condition import Incident, Severity
@@ -12,6 +12,8 @@ from tonttu_adapter.tools.wording import duration, some
 MOST_LISTED = 12
 _CAUSE_CHARS = 220
 _MOST_AFFECTED = 20
+_ADVICE = ("Next:", "Still down:")
+_REVIVALS = ("/start ", "/restart ")
 _SIGNS = {Severity.WARNING: "🟠", Severity.FAILURE: "🔴", Severity.CRITICAL: "🚨"}
 
 
@@ -19,6 +21,8 @@ def alert(incident: Incident) -> Reply:
     card, affected = incident.condition.card, incident.condition.affected
     casualties = [Text(some(affected, _MOST_AFFECTED), "Also affected:")] if affected else []
     has_ended = incident.closed_at and not incident.is_one_off
+    if has_ended and not incident.condition.advice_outlasts:
+        card = _without_advice(card)
     looking_back = [Note(f"The alert was: {incident.condition.title}.")] if has_ended else []
     blocks = [Heading(headline(incident)), *looking_back, *casualties, *card.blocks, *_standing(incident)]
     return Reply(blocks, [*card.buttons, *_buttons(incident)])
@@ -64,6 +68,18 @@ def when(moment: datetime) -> str:
     local = moment.astimezone()
     is_distant = abs(datetime.now(local.tzinfo) - local) > timedelta(days=300)
     return f"{local:%a} {local.day} {local:%b}{f' {local.year}' * is_distant} {local:%H:%M}"
+
+
+def _without_advice(card: Reply) -> Reply:
+    """A step's command is the code right after it."""
+    steps = {n for n, block in enumerate(card.blocks) if isinstance(block, Text) and block.label in _ADVICE}
+    blocks = [
+        block
+        for n, block in enumerate(card.blocks)
+        if n not in steps and not (n - 1 in steps and isinstance(block, Code))
+    ]
+    rows = ([each for each in row if not each.command.startswith(_REVIVALS)] for row in card.buttons)
+    return Reply(blocks, [row for row in rows if row])
 
 
 def _standing(incident: Incident) -> Iterator[Block]:

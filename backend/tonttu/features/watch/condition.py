@@ -46,6 +46,8 @@ class Condition:
     """Further names that cover it, such as its Compose project."""
     quotes: Sequence[str] = ()
     """Every name of the containers whose logs `cause` or `card` may quote. Both hide if one is private."""
+    advice_outlasts: bool = False
+    """Whether the card's next step is still worth taking when it is over, as a higher memory limit is."""
     host: str = LOCAL_HOST
     """The names above are the plain ones, as that host knows them."""
 

@@ -117,6 +117,7 @@ def _aftermath(incident: Incident, containers: Mapping[str, Known]) -> Condition
         key=condition.key + _AFTERMATH,
         title=f"{condition.name} is back, but {some(left, 2)} {'is' if len(left) == 1 else 'are'} not",
         card=Reply([advice, *condition.card.blocks], condition.card.buttons),
+        advice_outlasts=False,
     )
 
 

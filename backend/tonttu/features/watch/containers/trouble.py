@@ -60,6 +60,7 @@ class Trouble:
                 [*blocks, *self._since_then(root), *runbook.blocks],
                 [*fix, [self._logs_button(root)], *runbook.buttons],
             ),
+            advice_outlasts=not diagnosis.restart_helps and diagnosis.kind not in _CHOSEN_KINDS,
             grace=self.grace(now),
             since=self.began(now),
             affected=sorted(self.members - {self.root}),
