@@ -145,3 +145,7 @@ async def test_a_hung_share_holds_up_nothing(home, machine, monkeypatch):
 async def test_a_disk_can_be_called_critical_before_it_has_ever_filled(home):
     await home.rounds()
     assert "/ is critical" in (await home.ask("/quiet critical /")).text
+
+
+async def test_with_no_share_it_says_how_one_comes_to_be_watched(home):
+    assert "mounted here or listed in /etc/fstab" in (await home.ask("/shares")).text

@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import PurePosixPath
 
 from tonttu.core.errors import Problem
+from tonttu.core.install import by_install, setting_cure
 from tonttu.core.reply import Button, Heading, Reply, Text
 from tonttu.core.text import clip
 from tonttu.core.turn import Turn
@@ -17,6 +18,10 @@ _PREFIX = "share:"
 # Long enough for a share to come up after a boot, or for a NAS to wake its disks.
 _GRACE = timedelta(seconds=150)
 _DISMISSED = "is no longer watched"
+_NONE = "None has been seen. " + by_install(
+    stack=f"To have one watched, mount it, {setting_cure('WATCH_DISKS=/,/mnt/nas')}.",
+    process="While `tonttu run` runs, each one that is mounted here or listed in /etc/fstab is watched.",
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class ShareWatch:
             troubles.get(share.mount) or f"{share.mount}: {'dismissed' if share.is_dismissed else 'watched'}"
             for share in await self._known()
         ]
-        return Reply([Heading("Network shares"), Text("\n".join(lines) or "None has been seen.")])
+        return Reply([Heading("Network shares"), Text("\n".join(lines) or _NONE)])
 
     async def _known(self) -> list[_Share]:
         rows = await self.services.database.rows(
@@ -109,6 +114,6 @@ def _trouble(share: _Share, metrics: Metrics) -> Condition | None:
 
 def _condition(mount: str, kind: str, state: str, cause: str, step: str) -> Condition:
     card = Reply(
-        [Text(cause), Text(step, "Next")], [[Button("Dismiss for good", f"/shares dismiss {mount}")]]
+        [Text(cause), Text(step, "Next:")], [[Button("Dismiss for good", f"/shares dismiss {mount}")]]
     )
     return Condition(_PREFIX + mount, mount, kind, f"The share {mount} {state}", cause, card, grace=_GRACE)
