@@ -177,3 +177,10 @@ async def test_a_caption_is_part_of_the_question(talk):
     chat.say(voice=chat.upload(b"Why is this down?", duration=1), caption="plex")
     _, card, *_ = await chat.wait_for_messages(2)
     assert "plex" in card.text.splitlines()[0]
+
+
+async def test_no_mode_is_accepted_while_voice_is_off(start_app):
+    app = await start_app()
+    wrong, right = await app.ask("/voice loud"), await app.ask("/voice always")
+    assert wrong.failed and "Write /voice auto" in wrong.text
+    assert right.failed and "TONTTU_VOICE=on" in right.text

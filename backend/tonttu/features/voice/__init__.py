@@ -8,8 +8,6 @@ from tonttu.core.feature import Answering, Feature
 from tonttu.core.message import Message, Responder
 from tonttu.core.principal import Role, Scope
 from tonttu.core.reply import Reply
-from tonttu.features.inbox.counter import language_for
-from tonttu.features.inbox.phrasebook import Phrase, say
 from tonttu.features.voice.modes import VOICE_OFF, Modes
 from tonttu.services import Services
 
@@ -28,6 +26,9 @@ def create(services: Services) -> Feature:
 async def _deaf(services: Services, message: Message, responder: Responder, answer: Answering) -> Reply:
     if message.attachment and message.attachment.is_speech:
         if message.principal.role is Role.GUEST:
+            from tonttu.features.inbox.counter import language_for
+            from tonttu.features.inbox.phrasebook import Phrase, say
+
             raise Problem(say(Phrase.NOT_HEARD, await language_for(services, message)))
         raise Problem(VOICE_OFF)
     return await answer(message, responder)

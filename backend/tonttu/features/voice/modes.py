@@ -38,15 +38,15 @@ class Modes:
         return Mode(rows[0]["mode"]) if rows else Mode.AUTO
 
     async def command(self, turn: Turn, arguments: str) -> Reply:
+        chat, word = turn.message.chat, arguments.lower()
+        if word not in ("", "reset", *_WORDS):
+            raise Problem("Write /voice auto, /voice always or /voice never.")
         if not self.services.settings.uses_voice:
-            return Reply.of(VOICE_OFF)
-        chat = turn.message.chat
-        if arguments.lower() == "reset":
+            return Reply([Text(VOICE_OFF)], failed=bool(word))
+        if word == "reset":
             await self.services.database.write("DELETE FROM voice_modes")
-        elif arguments:
-            if not (wanted := _WORDS.get(arguments.lower())):
-                raise Problem("Write /voice auto, /voice always or /voice never.")
-            await self._set(chat, wanted)
+        elif word:
+            await self._set(chat, _WORDS[word])
         mode = await self.of(chat)
         others = [Button(each.title(), f"/voice {each}", in_place=True) for each in Mode if each is not mode]
         return Reply([Text(_TOLD[mode])], [others])
