@@ -13,7 +13,7 @@ from tonttu.workspace.model import Level, Place, Specialist, Usage
 T = TypeVar("T")
 
 _PLACE_KEYS = ("summary", "aliases", "containers", "uses", "usage", "template")
-_SPECIALIST_KEYS = ("role", "skills", "tools", "knowledge", "subjects", "serves", "enabled")
+_SPECIALIST_KEYS = ("role", "summary", "skills", "tools", "knowledge", "subjects", "serves", "enabled")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LEVELS = {"projects": Level.PROJECTS, "project": Level.PROJECTS, "infra": Level.INFRA}
 _MOST_ROLE_CHARS = 600
@@ -48,6 +48,7 @@ def specialist_of(name: str, document: Document) -> Specialist:
     return Specialist(
         name,
         role,
+        summary=fields.text("summary"),
         skills=fields.names("skills"),
         tools=fields.names("tools"),
         knowledge=fields.names("knowledge"),

@@ -63,6 +63,9 @@ class Place:
 class Specialist:
     name: str
     role: str = ""
+    """For the model."""
+    summary: str = ""
+    """For people."""
     skills: Sequence[str] = ()
     tools: Sequence[str] = ()
     """Names, or patterns such as `github__*`."""

@@ -88,7 +88,8 @@ async def test_the_five_that_ship_have_real_tools_and_can_be_replaced(start_app,
     workspace.write({"specialists/monitor.yml": OWN, "specialists/security.yaml": "enabled: no"})
     workspace.write({"specialists/cook.yaml": "role: Cook.\ntool: [diagnose]"})
     shown = await app.ask("/specialists")
-    assert "monitor: You count the cows." in shown.text
+    assert "monitor: Questions about " in shown.text and "You " not in shown.text
+    assert "infra: Plans infra that is still to be built." in shown.text
     assert "specialists/cook.yaml, line 2: “tool” is not a field: use tools." in shown.text
     assert [button.label for button in shown.buttons] == ["infra", "integrator", "monitor", "project"]
     assert "(see /tools): milk_cows" in (await app.ask("/specialists monitor")).text

@@ -13,6 +13,8 @@ from tonttu.workspace.model import Specialist
 from tonttu_adapter.tools.wording import some
 
 _MOST_NAMES = 30
+_MOST_TOPICS = 6
+_SUMMARY_CHARS = 200
 
 
 async def show_specialists(services: Services, name: str) -> Reply:
@@ -25,10 +27,7 @@ async def show_specialists(services: Services, name: str) -> Reply:
         if not (specialist := workspace.specialist(name)):
             raise Problem(f"No specialist is called {clip(name, 40)}. There is: {some(names, _MOST_NAMES)}.")
         return Reply([*await _described(services, specialist), *mistakes])
-    roles = [
-        Text(each.role.partition(". ")[0].rstrip(".") + ".", f"{each.name}:")
-        for each in workspace.specialists
-    ]
+    summaries = [Text(_summary(each), f"{each.name}:") for each in workspace.specialists]
     picked = (
         "One is picked by a question's subject and their skills."
         if services.workspace.exists
@@ -36,7 +35,15 @@ async def show_specialists(services: Services, name: str) -> Reply:
     )
     note = Note(f"To ask one yourself, start with its name: “@security what is exposed?” {picked}")
     buttons = [Button(name, f"/specialists {name}") for name in names[:_MOST_NAMES]]
-    return Reply([Heading("Specialists"), *roles, *mistakes, note], button_rows(buttons))
+    return Reply([Heading("Specialists"), *summaries, *mistakes, note], button_rows(buttons))
+
+
+def _summary(specialist: Specialist) -> str:
+    if specialist.summary:
+        return clip(specialist.summary, _SUMMARY_CHARS)
+    if topics := [*specialist.subjects, *specialist.skills, *filter(None, [specialist.serves])]:
+        return f"Questions about {some(topics, _MOST_TOPICS)}."
+    return "Only the questions that start with its name."
 
 
 async def _described(services: Services, specialist: Specialist) -> list[Block]:
@@ -53,7 +60,8 @@ async def _described(services: Services, specialist: Specialist) -> list[Block]:
     }
     return [
         Heading(specialist.name),
-        Text(specialist.role),
+        Text(_summary(specialist)),
+        Text(specialist.role, "The model is told:"),
         *(Text(some(names, _MOST_NAMES), label) for label, names in lists.items() if names),
         Note(f"To change it, edit specialists/{specialist.name}.yaml in the workspace."),
     ]

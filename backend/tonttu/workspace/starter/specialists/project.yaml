@@ -1,3 +1,4 @@
+summary: Any other question about a project.
 role: You look after one project. Answer for it alone, from its files and by its rules.
 serves: projects
 skills: [project]
