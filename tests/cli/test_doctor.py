@@ -2,12 +2,14 @@ import asyncio
 import re
 from dataclasses import replace
 
+import pytest
 from aiohttp.test_utils import TestServer
 
 from tests.support.fake_ollama import MODEL
 from tests.support.fake_telegram import TOKEN, USERNAME
 from tonttu.cli.checks import CHECKS, Check, Verdict, examine
 from tonttu.core.errors import Problem
+from tonttu.settings.fields import DEFAULT_MODEL
 from tonttu.speech.server import speech_app
 
 
@@ -23,6 +25,14 @@ async def test_what_is_not_set_up_is_only_a_note(tonttu):
     well = dict.fromkeys(["Settings", "Data", "Adapter", "Docker", "Ollama", "Model", "Telegram"], "ok")
     assert verdicts(result) == well | {"Owners": "note", "Service": "note", "Probe": "note"}
     assert f"@{USERNAME}" in result.out
+
+
+@pytest.mark.parametrize("variable", ["TONTTU_MODEL", "TONTTU_MODEL_2"])
+async def test_the_probe_recommends_no_model_that_is_in_use(tonttu, ollama, variable):
+    ollama.models[DEFAULT_MODEL] = ollama.models[MODEL]
+    assert f"such as {DEFAULT_MODEL}" in " ".join((await tonttu("doctor")).out.split())
+    told = " ".join((await tonttu("doctor", **{variable: DEFAULT_MODEL})).out.split())
+    assert "better with tools." in told and "such as" not in told
 
 
 async def test_each_broken_part_gets_its_cure(tonttu, ollama, tmp_path):

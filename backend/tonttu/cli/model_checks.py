@@ -1,6 +1,7 @@
 """What `doctor` asks of each model in the list, beyond the first one's being there."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 
 from tonttu.cli.checks import Check, NotSetUp, describe_model
@@ -20,21 +21,21 @@ async def fallback_checks(services: Services) -> list[Check]:
 async def probe_checks(services: Services) -> list[Check]:
     """To be run one by one. The first model is probed last, so that it is the one left in memory."""
     order = await services.model.lineup.in_order() if services.model else ()
-    return [Check("Probe", partial(_probe, each, each is order[0])) for each in reversed(order)]
+    return [Check("Probe", partial(_probe, each, order)) for each in reversed(order)]
 
 
 async def _describe(candidate: Candidate, services: Services) -> str | None:
     return await describe_model(candidate)
 
 
-async def _probe(candidate: Candidate, is_first: bool, services: Services) -> str | None:
+async def _probe(candidate: Candidate, order: Sequence[Candidate], services: Services) -> str | None:
     if candidate.ollama:
         try:
             await candidate.context_tokens()
         except Problem:
             return None  # An earlier check has said why.
     host = candidate.host
-    is_visit = not (is_first or candidate.is_remote or await host.is_loaded(candidate))
+    is_visit = not (candidate is order[0] or candidate.is_remote or await host.is_loaded(candidate))
     if is_visit and (loaded := await host.server.loaded()):
         raise NotSetUp(
             f"{candidate.label} was not tried, as loading it could evict {loaded[0].name}: "
@@ -42,7 +43,7 @@ async def _probe(candidate: Candidate, is_first: bool, services: Services) -> st
         )
     try:
         async with asyncio.timeout(PROBE_SECONDS):
-            result = await probe(candidate)
+            result = await probe(candidate, order)
     except TimeoutError:
         raise NotSetUp(
             f"{candidate.label} gave no answer in {PROBE_SECONDS} s: try again once it has loaded, "

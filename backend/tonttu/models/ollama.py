@@ -22,6 +22,7 @@ from tonttu.models.backend import (
     ModelWithoutTools,
     RateLimited,
     UnfitModel,
+    for_instance,
     is_cloud_name,
 )
 from tonttu.models.ollama_server import Card, OllamaServer, PullProgress, Refusal
@@ -159,7 +160,7 @@ class OllamaModel:
     def _without_tools(self) -> ModelUnavailable:
         return ModelWithoutTools(
             f"The model {self._name} cannot call tools: "
-            f"set {self._variable} to one that can, such as qwen3.5:4b."
+            f"set {self._variable} to one that can{for_instance([self._name])}."
         )
 
 

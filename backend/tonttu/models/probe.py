@@ -1,6 +1,7 @@
 """Finds out whether a model really calls tools, and how fast it is."""
 
 import time
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from tonttu.core.model import ChatMessage, ModelRequest
 from tonttu.core.principal import Priority, Scope
 from tonttu.core.tool import Tool
 from tonttu.core.utterance import without_thoughts, written_calls
+from tonttu.models.backend import for_instance
 from tonttu.models.candidate import Candidate
 
 SLOW_TOKENS_PER_SECOND = 5
@@ -35,13 +37,13 @@ class ProbeResult:
     seconds: float
     tokens_per_second: float | None
     """Of writing alone, if the server timed that."""
+    in_use: Sequence[str]
 
     @property
     def cure(self) -> str:
         if not self.called_tool:
-            return (
-                "It will guess at open questions: choose one that is better with tools, such as qwen3.5:4b."
-            )
+            better = f"one that is better with tools{for_instance(self.in_use)}"
+            return f"It will guess at open questions: choose {better}."
         if self.tokens_per_second and self.tokens_per_second < SLOW_TOKENS_PER_SECOND:
             return "That is slow: choose a smaller model, or give Ollama more cores or a GPU."
         return ""
@@ -52,7 +54,7 @@ class ProbeResult:
         return f"{self.model} {did} in {self.seconds:.1f} s{speed}. {self.cure}".rstrip()
 
 
-async def probe(candidate: Candidate) -> ProbeResult:
+async def probe(candidate: Candidate, lineup: Sequence[Candidate]) -> ProbeResult:
     """Uses the context size of real questions, since another would make Ollama load the model again."""
     async with candidate.turn(_REQUEST), aclosing(candidate.stream(_REQUEST, wait=True)) as stream:
         started = time.monotonic()
@@ -62,4 +64,5 @@ async def probe(candidate: Candidate) -> ProbeResult:
     calls = [call for chunk in chunks for call in chunk.calls] or written_calls(text, {_TOOL.name}) or []
     counts = next((chunk.counts for chunk in reversed(chunks) if chunk.counts), None)
     speed = counts.written / counts.writing_seconds if counts and counts.writing_seconds else None
-    return ProbeResult(candidate.label, any(call.name == _TOOL.name for call in calls), seconds, speed)
+    in_use = [each.entry.name for each in (candidate, *lineup)]
+    return ProbeResult(candidate.label, _TOOL.name in (call.name for call in calls), seconds, speed, in_use)

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from tonttu.settings import values
 from tonttu_adapter.settings import Actions, AdapterSettings
 
+DEFAULT_MODEL = "qwen3.5:4b"
 PREFIX = "TONTTU_"
 MODEL_VARIABLES = (f"{PREFIX}MODEL", *(f"{PREFIX}MODEL_{number}" for number in range(2, 10)))
 
@@ -59,7 +60,7 @@ class Settings(_Given):
     """Numeric Telegram ids, separated by commas. Pairing adds to them."""
     ollama_url: Url = "http://127.0.0.1:11434"
     """Where Ollama is."""
-    model: Annotated[str, AfterValidator(values.model_name)] = "qwen3.5:4b"
+    model: Annotated[str, AfterValidator(values.model_name)] = DEFAULT_MODEL
     """A model that can call tools, or `none`. `TONTTU_MODEL_2` to `_9` are [fallbacks](models.md), and take
     the same settings, as in `TONTTU_MODEL_2_URL`."""
     embedding_model: Annotated[str, AfterValidator(values.model_name)] = "embeddinggemma"

@@ -73,7 +73,7 @@ async def _pull(gateway: Gateway, turn: Turn, candidate: Candidate) -> Reply:
 
 async def _test(gateway: Gateway, turn: Turn, candidate: Candidate) -> Reply:
     turn.responder.progress(f"Testing {candidate.label}")
-    result = await probe(candidate)
+    result = await probe(candidate, await gateway.lineup.in_order())
     await gateway.ledger.recover(candidate.label)
     return Reply([Text(str(result))], [[_TO_LIST]], failed=not result.called_tool)
 
