@@ -76,6 +76,7 @@ adapter_surroundings() {
   echo "      TZ: $(yaml_string "$(time_zone)")"
   echo "      TONTTU_ADAPTER_DISKS: $(yaml_string "{$disks}")"
   [ -z "$repo" ] || echo "      TONTTU_ADAPTER_REPO: /repo"
+  [ -z "$repo" ] || echo "      TONTTU_ADAPTER_REPO_ON_HOST: $(yaml_string "$repo")"
   echo "    volumes:${volumes:- []}"
 }
 

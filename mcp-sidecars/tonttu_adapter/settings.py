@@ -43,6 +43,8 @@ class AdapterSettings(BaseSettings):
     `/srv,/mnt/media`."""
     repo: Path | None = None
     """The folder that holds the host's [manifest](identity.md), `tonttu.identity.json`."""
+    repo_on_host: Path | None = None
+    """Where the host has that folder, if the adapter is in a container. `make up` writes it."""
     forge: Annotated[Literal["auto", "github", "none"], BeforeValidator(str.lower)] = "auto"
     """`auto` takes github.com for GitHub and any other site for Gitea or Forgejo. `github` is for GitHub
     Enterprise, and `none` only pushes a branch."""

@@ -16,3 +16,4 @@ def test_the_folder_is_mounted_read_only(tmp_path):
     adapter = host.generated("adapter")
     assert f"{folder}:/repo:ro" in adapter["volumes"]
     assert adapter["environment"]["TONTTU_ADAPTER_REPO"] == "/repo"
+    assert adapter["environment"]["TONTTU_ADAPTER_REPO_ON_HOST"] == str(folder)

@@ -63,11 +63,14 @@ class Layout:
         except CycleError:
             return sorted(by_id.values(), key=lambda each: bool(self._shared_network(each)))
 
+    def compose_files(self, container: ContainerSummary) -> list[str]:
+        return [each for each in self.label(container, COMPOSE + "project.config_files").split(",") if each]
+
     def recreate_command(self, container: ContainerSummary) -> str:
         folder = self.label(container, COMPOSE + "project.working_dir")
         if not (container.project and container.service and folder):
             return f"docker rm -f {container.name}  # and then run it again as you first did"
-        files = [each for each in self.label(container, COMPOSE + "project.config_files").split(",") if each]
+        files = self.compose_files(container)
         is_usual = len(files) == 1 and files[0] in [str(PurePosixPath(folder, n)) for n in _DEFAULT_FILES]
         named = [] if is_usual else [word for file in files for word in ("-f", file)]
         words = ["docker", "compose", "-p", container.project, *named, "up", "-d", "--force-recreate"]

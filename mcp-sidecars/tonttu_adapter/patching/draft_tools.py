@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from os.path import realpath
+from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ConfigDict, Field
 
 from tonttu_adapter.changes.layout import Layout, is_up
 from tonttu_adapter.context import Context
-from tonttu_adapter.docker.inventory import COMPOSE
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.names import find_one
 from tonttu_adapter.patching.compose.fixes import Surroundings
@@ -131,12 +132,18 @@ async def _target(context: Context, given: _Fixing) -> Target:
         return as_named
     if not container.service:
         raise RefusalError(f"{container.name} was not started by Compose, so no file in git defines it.")
-    files = [file for file in layout.label(container, COMPOSE + "project.config_files").split(",") if file]
+    folder = context.settings.repo_on_host or context.repository().root
+    files = {used: _below(folder, used) for used in layout.compose_files(container)}
     own = (container.project, container.service)
     others = [each for each in layout.containers if (each.project, each.service) != own]
     around = Surroundings(container.project or "", _ports(others))
     is_guess = given.name not in (container.service, container.name)
     return Target(container.service, given.path, files, around, as_named if is_guess else None)
+
+
+def _below(folder: Path, file: str) -> str:
+    real, top = Path(realpath(file)), realpath(folder)
+    return real.relative_to(top).as_posix() if real.is_relative_to(top) else ""
 
 
 def _container(layout: Layout, given: _Fixing) -> ContainerSummary | None:

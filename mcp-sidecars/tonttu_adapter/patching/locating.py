@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -26,8 +26,8 @@ class Target:
     service: str
     file: str = ""
     """In the repository, if the asker named it."""
-    started_from: Sequence[str] = ()
-    """The files that its container was made from, as paths on the host."""
+    started_from: Mapping[str, str] = field(default_factory=dict)
+    """From the host's path of each file that made its container to that in the checkout, if it has one."""
     around: Surroundings = field(default_factory=Surroundings)
     rather: "Target | None" = None
     """Where the container only resembles the name given: the service of that very name, if there is one."""
@@ -43,7 +43,9 @@ def meant(worktree: Worktree, target: Target) -> Target:
 def find_service(worktree: Worktree, live: Repository, target: Target) -> Service:
     """A file that the container was started from must be readable, or a namesake would be edited."""
     known = worktree.files()
-    started = {used: _in_repository(used, known) for used in target.started_from}
+    started = {used: file if file in known else "" for used, file in target.started_from.items()}
+    if started and not any(started.values()) and not target.file:
+        raise _stranger(target, list(_everywhere(worktree, target.service)))
     project = {file: worktree.read(file) for file in started.values() if file and not target.file}
     if not (texts := _defining(project, target.service)):
         everywhere = _everywhere(worktree, target.service)
@@ -58,9 +60,15 @@ def find_service(worktree: Worktree, live: Repository, target: Target) -> Servic
     return service
 
 
-def _in_repository(used: str, files: list[str]) -> str:
-    """The repository's place on the host is unknown in a container, so paths are matched by their ends."""
-    return max((file for file in files if used.endswith(f"/{file}")), key=len, default="")
+def _stranger(target: Target, namesakes: list[str]) -> AdapterError:
+    """Only the owner knows whether it runs from another clone, as Portainer's stacks do."""
+    used = ", ".join(target.started_from)
+    return AdapterError(
+        "ambiguous",
+        f"{target.service} was started from {used}, which is not in the repository. "
+        f"If that is a copy of {' or '.join(namesakes)}, name the file; if not, make the change by hand.",
+        namesakes,
+    )
 
 
 def _defining(texts: dict[str, str], name: str) -> dict[str, str]:

@@ -119,12 +119,30 @@ async def test_a_draft_shows_no_secret_and_no_forbidden_file(gitops, start):
 async def test_the_files_that_a_container_was_started_from_are_edited(gitops, start, fake_docker):
     override = "services:\n  jellyfin:\n    mem_limit: 1g\n"
     gitops.commit({"media/compose.yaml": COMPOSE, "media/gpu.yaml": override})
-    adapter = start()
+    adapter = start(repo_on_host="/srv/lab")
     assert len((await adapter.failure("fix_draft", **RAISE)).candidates) == 3
     used = "/srv/lab/media/compose.yaml,/srv/lab/media/gpu.yaml"
     labels = {"com.docker.compose.project.config_files": used}
     fake_docker.add("media-jellyfin-1", project="media", service="jellyfin", labels=labels)
     assert (await adapter.data(Draft, "fix_draft", **RAISE)).diff.startswith("--- media/gpu.yaml")
+
+
+@pytest.mark.parametrize("folder", ["/opt/elsewhere", "{root}-old", "{root}/uncommitted"])
+async def test_a_stack_from_elsewhere_is_not_taken_for_its_namesake(gitops, start, fake_docker, folder):
+    used = f"{folder.format(root=gitops.root)}/compose.yaml"
+    fake_docker.add("jellyfin", project="other", labels={"com.docker.compose.project.config_files": used})
+    adapter = start()
+    failure = await adapter.failure("fix_draft", **RAISE)
+    assert f"{used}, which is not in the repository" in failure.message
+    assert list(failure.candidates) == ["compose.yaml"]
+    assert used in (await adapter.data(Draft, "fix_draft", **RAISE, path="compose.yaml")).notes[0]
+
+
+async def test_a_stack_that_was_started_through_a_link_is_found(gitops, start, fake_docker, tmp_path):
+    (tmp_path / "link").symlink_to(gitops.root)
+    labels = {"com.docker.compose.project.config_files": f"{tmp_path}/link/compose.yaml"}
+    fake_docker.add("jellyfin", project="media", labels=labels)
+    assert not (await start().data(Draft, "fix_draft", **RAISE)).notes
 
 
 async def test_a_manifest_may_stand_below_the_repositorys_top(gitops, start):
@@ -195,7 +213,7 @@ def test_a_forge_is_found_from_any_of_its_addresses(url, clone_url, is_github):
 
 async def test_a_namesake_is_not_edited_for_a_file_that_cannot_be_read(gitops, start, fake_docker):
     gitops.commit({"media/stack.yml": "services: {jellyfin: ["})
-    labels = {"com.docker.compose.project.config_files": "/srv/lab/media/stack.yml"}
+    labels = {"com.docker.compose.project.config_files": f"{gitops.root}/media/stack.yml"}
     fake_docker.add("jellyfin", project="media", labels=labels)
     assert "media/stack.yml is not valid YAML" in (await start().failure("fix_draft", **RAISE)).message
 
