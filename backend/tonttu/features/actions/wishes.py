@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tonttu.features.reading.clauses import read_clauses
@@ -9,6 +10,7 @@ from tonttu_adapter.changes.schema import Action
 
 # An order is short. Longer text is a story or a pasted log, and a verb in it is nobody's wish.
 _LONGEST_ORDER = 240
+_MOST_REASONS = 2
 _POLITE = (
     r"(?:(?:please|pls|plz|hey|hi|ok|okay|yes|yeah|so|then|now|just|kindly|tonttu|bitte|go ahead and|always|"
     r"automatically|you (?:may|can)|(?:can|could|would|will) (?:you|u)|i (?:want|need|would like|'d like)"
@@ -25,19 +27,22 @@ _SPLIT_VERBS = {
     Action.STOP: r"(?:shut|take|bring) (.+) down|(?:turn|switch) (.+) off",
 }
 _CLAUSE_END = re.compile(r"[;!?\n]|[.,:](?:\s|$)| [-–—] | (?:because|since|so that|and then|then) ")
-_TRAILER = re.compile(r"(?: (?:please|pls|now|right now|again|for me|thanks|thank you|too|bitte))+$")
-_NICETY = re.compile(
-    rf"{_POLITE}(?:please|pls|hey|hi|ok|okay|yes|now|tonttu|bitte|thanks|thank you|thx|cheers)?"
+_TRAILER = re.compile(
+    r"(?: (?:please|pls|now|right now|for now|then|again|for me|thanks|thank you|too|bitte))+$"
 )
 _ADDRESSED = re.compile(r"\b(?:please|pls|plz|kindly|bitte|you|u|go ahead|let'?s)\b")
-_TRIED = re.compile(r"\b(?:tried|already|same (?:thing|result|error)|no (?:luck|change|joy)|didn'?t help)\b")
+_OUTCOME = re.compile(
+    r"^(?:still|nothing|already|same)\b|^(?:and|but) .*\b(?:is|was|still)\b"
+    r"|\b(?:same (?:thing|result|error)|no (?:luck|change|joy)|(?:didn'?t|doesn'?t) help)\b"
+)
 _ARTICLES = re.compile(r"^(?:(?:the|my|our|whole|entire|container|project|stack) )+")
 _KINDS = re.compile(r" (?:containers?|services?|stack|project)$")
 _CONDITION = re.compile(r"\b(?:when(?:ever)?|if|every time|each time)\b")
 _LATER = re.compile(
-    r"\b(?:every|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|"
+    r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|"
     r"at \d|at (?:noon|midnight)|in (?:\d|an? ))"
 )
+_LEAD_IN = re.compile(r"^(?:(?:but|and|only|from now on|do (?:it|that)) )*")
 _DESTROY = r"(?:delete|remove|rm|rmi|prune|purge|wipe|destroy|erase|nuke|drop|clean ?up|get rid of|uninstall)"
 _SWEEPING = r"(?:(?:all|of|the|my|every|any|old|unused|dangling|stopped|docker|-\w+) )*"
 _THING = re.compile(
@@ -66,17 +71,20 @@ class Deletion:
 
 
 def read_order(text: str) -> Order | None:
-    for clause in _clauses(text):
+    clauses = _clauses(text)
+    for clause in _commanding(clauses):
         head = _LATER.split(_CONDITION.split(clause)[0])[0].strip()
         if found := _verb_and_object(_TRAILER.sub("", head)):
             parts = re.split(r",| and | & ", found[1])
             names = [_KINDS.sub("", _ARTICLES.sub("", part.strip())).strip("\"'`“”") for part in parts]
-            whole = text.lower()
-            is_alone = len(read_clauses(text).each) == 1
-            return Order(
-                found[0], names, bool(_CONDITION.search(whole)), bool(_LATER.search(whole)), is_alone
-            )
+            has_condition, is_for_later = (_limits(cue, clause, clauses) for cue in (_CONDITION, _LATER))
+            return Order(found[0], names, has_condition, is_for_later, len(read_clauses(text).each) == 1)
     return None
+
+
+def _limits(cue: re.Pattern[str], order: str, clauses: list[str]) -> bool:
+    """A time is set in "every night, restart it", while "it hangs every night, restart it" gives a reason."""
+    return bool(cue.search(order)) or any(cue.match(_LEAD_IN.sub("", each)) for each in clauses)
 
 
 def read_deletion(text: str) -> Deletion | None:
@@ -85,7 +93,7 @@ def read_deletion(text: str) -> Deletion | None:
     def command(*words: str) -> str:
         return shlex.join(["docker", *words[:2], *(as_typed.get(word, word) for word in words[2:])])
 
-    for clause in _clauses(text):
+    for clause in _commanding(_clauses(text)):
         if typed := _DOCKER_DELETION.fullmatch(clause):
             return Deletion(command(typed[1], typed[2], *typed[3].split()))
         if not (match := re.fullmatch(rf"{_DESTROY} (.+)", _TRAILER.sub("", clause))):
@@ -108,19 +116,16 @@ def _clauses(text: str) -> list[str]:
     # The commas of a list ("a, b and c") end no clause.
     plain = re.sub(r", (?=(?:[\w.-]+, )*[\w.-]+,? and [\w.-]+\W*$)", ",", text.lower().replace("’", "'"))
     parts = (" ".join(part.replace("`", "").split()) for part in _CLAUSE_END.split(plain))
-    said = [part for part in parts if not _NICETY.fullmatch(part)]
-    return [re.sub(f"^{_POLITE}", "", part) for place, part in enumerate(said) if _may_order(said, place)]
+    return list(filter(None, parts))
 
 
-def _may_order(clauses: list[str], place: int) -> bool:
+def _commanding(clauses: list[str]) -> Iterator[str]:
     """People tell what they did in the imperative too: "restart it, works for a minute, same thing"."""
-    before, after = clauses[:place], clauses[place + 1 :]
-    if _ADDRESSED.search(clauses[place]):
-        return True
-    if any(map(_TRIED.search, [*before, *after])):
-        return False
-    # An order ends the message, or else opens it and has at most its reason after it.
-    return not after or (not before and len(after) == 1)
+    for place, clause in enumerate(clauses):
+        after = clauses[place + 1 :]
+        is_told = len(after) > _MOST_REASONS or any(map(_OUTCOME.search, after))
+        if _ADDRESSED.search(clause) or not is_told:
+            yield re.sub(f"^{_POLITE}", "", clause)
 
 
 def _verb_and_object(clause: str) -> tuple[Action, str] | None:

@@ -14,6 +14,7 @@ from tonttu.features.diagnosis.understanding import Understanding, Wish, underst
 from tonttu.features.reading.clauses import Clauses, read_clauses
 from tonttu.features.reading.words import READ_CHARS, read_words
 from tonttu.services import Services
+from tonttu_adapter.findings.schema import Verdict
 
 _STORY_CHARS = 4000
 _DIAGNOSED = (Wish.CAUSE, Wish.UNCLEAR)
@@ -51,15 +52,20 @@ class Triage:
         homelab, before = HomelabLook(self.services), len(turn.results)
         told = asked if asked.wish is Wish.CAUSE else replace(asked, wish=Wish.UNCLEAR)
         diagnosis = await homelab.brief(turn, scene, told)
-        reports = reports_in(turn.results[before:])
-        is_troubled = any(each.verdict.is_problem for report in reports for each in report.diagnoses)
+        found = [each for report in reports_in(turn.results[before:]) for each in report.diagnoses]
+        is_troubled = any(each.verdict.is_problem for each in found)
         if is_troubled and not clauses.asking:
             return diagnosis
+        leads = (
+            is_troubled
+            or all(each.verdict is Verdict.STOPPED for each in found)
+            or any(each.recurring for each in found)
+        )
         answer = await _first(self.topics, turn, history)
         wish = understand(clauses.asking, scene.inventory.containers, asked.containers).wish
         if not answer and wish not in _DIAGNOSED:
             answer = await homelab.brief(turn, scene, replace(asked, wish=wish))
-        return _led_by(diagnosis, answer) if diagnosis and is_troubled else answer or diagnosis
+        return _led_by(diagnosis, answer) if diagnosis and found and leads else answer or diagnosis
 
 
 async def _first(looks: Sequence[Look], turn: Turn, history: Sequence[Exchange]) -> Briefing | None:

@@ -21,11 +21,11 @@ _QUESTION = re.compile(
 )
 _IMPERATIVE = re.compile(
     r"(?:search|grep|find|graph|chart|plot|check|scan|describe|explain|compare|(?:give|get|send) me|gimme"
-    r"|i (?:want|need|would like)|id like)\b"
+    r"|i (?:want|need|would like)|id like|let me see|last \d+ (?:\w+ )?(?:lines|errors))\b"
 )
 _STATEMENT = re.compile(
     r"\b(?:(?:is|are|was|were|has|had|does|did|wo|ca)nt|is|are|was|were|has|had|been|gets|got|keeps|kept"
-    r"|says|said|shows|gives|throws|went|tried|wanted|full\W*$)\b"
+    r"|says|said|shows|gives|throws|went|gone|tried|wanted|full\W*$)\b"
 )
 _AFTERWARDS = re.compile(r"(?:\b(?:and|but|well)|[,.;])\s+now\b")
 _TROUBLE = {Meaning.FAILURE, Meaning.NEGATION, Meaning.RUNNING, Meaning.WORKING}

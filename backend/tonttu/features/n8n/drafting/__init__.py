@@ -29,5 +29,6 @@ def create(services: Services) -> Feature:
     usage = "[new | publish | run | forget]"
     listed = partial(Command, in_help=is_on)
     return Feature(
-        [listed("workflow", "Draft an n8n workflow", Scope.ADMIN, command.run, usage)], [command.look]
+        commands=[listed("workflow", "Draft an n8n workflow", Scope.ADMIN, command.run, usage)],
+        orders=[command.look],
     )
