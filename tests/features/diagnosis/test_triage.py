@@ -75,8 +75,8 @@ async def test_a_word_in_a_story_asks_for_nothing_when_all_is_well(app):
     assert [call["tool"] for call in await app.calls()] == ["list_containers", "diagnose"]
 
 
-async def test_the_card_of_a_stopped_container_leads_another_looks_answer(app, fake_docker):
-    fake_docker.add("mealie", state="exited")
+async def test_the_card_of_a_stopped_container_leads_the_answer(app, fake_docker):
+    fake_docker.add("mealie", state="exited", exit_code=143)
     seen = await app.ask("mealie went quiet, which port does it use?")
     assert seen.text.startswith("⚪ mealie is stopped")
     assert "busybox:latest" in seen.text

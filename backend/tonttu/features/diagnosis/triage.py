@@ -14,7 +14,7 @@ from tonttu.features.diagnosis.understanding import Understanding, Wish, underst
 from tonttu.features.reading.clauses import Clauses, read_clauses
 from tonttu.features.reading.words import READ_CHARS, read_words
 from tonttu.services import Services
-from tonttu_adapter.findings.schema import Verdict
+from tonttu_adapter.findings.schema import Diagnosis, Verdict
 
 _STORY_CHARS = 4000
 _DIAGNOSED = (Wish.CAUSE, Wish.UNCLEAR)
@@ -56,16 +56,11 @@ class Triage:
         is_troubled = any(each.verdict.is_problem for each in found)
         if is_troubled and not clauses.asking:
             return diagnosis
-        leads = (
-            is_troubled
-            or all(each.verdict is Verdict.STOPPED for each in found)
-            or any(each.recurring for each in found)
-        )
         answer = await _first(self.topics, turn, history)
         wish = understand(clauses.asking, scene.inventory.containers, asked.containers).wish
         if not answer and wish not in _DIAGNOSED:
             answer = await homelab.brief(turn, scene, replace(asked, wish=wish))
-        return _led_by(diagnosis, answer) if diagnosis and found and leads else answer or diagnosis
+        return _led_by(diagnosis, answer) if diagnosis and _is_news(found) else answer or diagnosis
 
 
 async def _first(looks: Sequence[Look], turn: Turn, history: Sequence[Exchange]) -> Briefing | None:
@@ -80,6 +75,12 @@ def _named_late(text: str, inventory: Containers) -> Containers:
     if len(text) <= READ_CHARS:
         return []
     return find_mentions(read_words(text, _STORY_CHARS), inventory).containers
+
+
+def _is_news(found: Sequence[Diagnosis]) -> bool:
+    """Whether the card tells more than that all is well."""
+    has_ended = {each.verdict for each in found} <= {Verdict.STOPPED, Verdict.FINISHED}
+    return any(has_ended or each.verdict.is_problem or each.recurring for each in found)
 
 
 def _led_by(diagnosis: Briefing, answer: Briefing | None) -> Briefing:

@@ -25,7 +25,7 @@ _IMPERATIVE = re.compile(
 )
 _STATEMENT = re.compile(
     r"\b(?:(?:is|are|was|were|has|had|does|did|wo|ca)nt|is|are|was|were|has|had|been|gets|got|keeps|kept"
-    r"|says|said|shows|gives|throws|went|gone|tried|wanted|full\W*$)\b"
+    r"|says|said|shows|gives|throws|went|gone|tried|wanted)\b|\bfull\W*$"
 )
 _AFTERWARDS = re.compile(r"(?:\b(?:and|but|well)|[,.;])\s+now\b")
 _TROUBLE = {Meaning.FAILURE, Meaning.NEGATION, Meaning.RUNNING, Meaning.WORKING}
