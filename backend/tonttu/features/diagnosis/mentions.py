@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from tonttu.core.place import qualified
 from tonttu.features.homelab.locating import host_of
-from tonttu.features.reading.words import Meaning, Word
+from tonttu.features.reading.words import Meaning, Word, is_listed
 from tonttu_adapter.names import image_name, resolve, squashed
 from tonttu_adapter.schema import ContainerSummary
 
@@ -137,7 +137,8 @@ class _Index:
     def exactly(self, phrase: Sequence[Word]) -> Containers:
         text = "".join(word.text for word in phrase)
         if len(phrase) == 1 and phrase[0].meanings:
-            return []
+            # "crashplan" only starts like a word of the vocabulary.
+            return [] if is_listed(phrase[0]) else self._called(text)
         if text.isdecimal():
             return self._by_port.get(text, []) if len(phrase) == 1 and len(text) > 1 else []
         if address := re.fullmatch(r"([\w.-]+?)(?::(\d+))?(?:/.*)?", text):
@@ -145,7 +146,8 @@ class _Index:
             return (
                 self._named.get(squashed(text))
                 or self._by_port.get(port)
-                or self._named.get(squashed(host), [])
+                or self._named.get(squashed(host))
+                or (self._called(host.partition(".")[0]) if host.count(".") > 1 else [])
             )
         return self._named.get(squashed(text), [])
 
@@ -165,8 +167,10 @@ class _Index:
         return next((self._named[stem] for stem in stems if len(stem) > 4 and stem in self._named), [])
 
     def everyday(self, phrase: Sequence[Word]) -> Containers:
-        text = phrase[0].text if len(phrase) == 1 else None
-        return [c for c in self._inventory if text in (c.name.lower(), c.project or "")]
+        return self._called(phrase[0].text) if len(phrase) == 1 else []
+
+    def _called(self, text: str) -> Containers:
+        return [c for c in self._inventory if text in (c.name.lower(), c.project)]
 
     def _add(self, aliases: Iterable[tuple[str | None, ContainerSummary]]) -> None:
         self._named |= _grouped((squashed(alias), container) for alias, container in aliases if alias)
