@@ -42,8 +42,13 @@ async def own_redactor(context: Context, repository: Repository) -> Redactor:
 def _saved_settings(repository: Repository) -> Iterator[tuple[str, str]]:
     """Of forbidden files too, or forbidding `.env` would lay its values bare wherever they are repeated."""
     whole = replace(repository, manifest=repository.manifest.model_copy(update={"forbidden_paths": ()}))
-    for file in islice(chain.from_iterable(map(whole.root.glob, _ENV_FILES)), _MOST_ENV_FILES):
+    for text in islice(_env_texts(whole), _MOST_ENV_FILES):
+        saved = dotenv_values(stream=StringIO(text), interpolate=False)
+        yield from ((name, value) for name, value in saved.items() if value)
+
+
+def _env_texts(repository: Repository) -> Iterator[str]:
+    for file in chain.from_iterable(map(repository.root.glob, _ENV_FILES)):
         with suppress(AdapterError):
-            if whole.holds_secrets(path := str(file.relative_to(whole.root))):
-                saved = dotenv_values(stream=StringIO(text_of(whole.read(path))), interpolate=False)
-                yield from ((name, value) for name, value in saved.items() if value)
+            if repository.holds_secrets(path := str(file.relative_to(repository.root))):
+                yield text_of(repository.read(path)) or ""

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -95,6 +96,24 @@ async def test_a_value_is_masked_whole_wherever_it_stands(checkout, adapter, tex
 async def test_each_stacks_secrets_are_known(checkout, adapter, path):
     checkout.declare("audit", log_files=["logs/*"], forbidden_paths=["private"])
     checkout.write(path, "DB_PASSWORD=plumtree77\n").write("logs/a", "refused plumtree77\n")
+    assert "refused [redacted]" in await adapter.text("repo_log")
+
+
+async def test_nothing_of_a_forbidden_env_file_comes_out(checkout, adapter, caplog):
+    checkout.declare("audit", forbidden_paths=["private"])
+    checkout.write("private/.env", "DB_PASSWORD=plumtree77\nOWNER=quince\n'quince is no setting\n")
+    said = [await adapter.text("repo_search", text=text) for text in ("plumtree", "quince", "DB_PASSWORD")]
+    said += [
+        await adapter.text("repo_list"),
+        (await adapter.failure("repo_read", path="private/.env")).message,
+    ]
+    assert not re.search("plumtree|quince|DB_PASSWORD", " ".join([*said, caplog.text]))
+
+
+async def test_samples_do_not_crowd_out_the_files_with_secrets(checkout, adapter):
+    for number in range(200):
+        checkout.write(f"stack{number}/.env.example", "DB_PASSWORD=\n")
+    checkout.write("stacks/a/.env", "DB_PASSWORD=plumtree77\n").write("logs/a", "refused plumtree77\n")
     assert "refused [redacted]" in await adapter.text("repo_log")
 
 
