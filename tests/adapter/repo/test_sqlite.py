@@ -35,6 +35,11 @@ class TestSqlite(SqlCases):
             await adapter.failure("repo_sql", sql=sql)
         assert not other.exists()
 
+    async def test_it_works_in_an_app_whose_program_is_not_python(self, adapter, monkeypatch):
+        monkeypatch.setattr("sys.executable", "/bin/false")
+        monkeypatch.setenv("PYTHONHOME", "/nowhere")
+        assert await rows(adapter, "SELECT degrees FROM latest") == [["80"]]
+
     async def test_a_view_hides_what_its_table_does(self, adapter):
         assert await rows(adapter, "SELECT * FROM leaky") == [[None], [None]]
 

@@ -6,12 +6,23 @@ Its cap on memory holds for a whole process, and one call of a function can run 
 import json
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
+import tonttu_adapter
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.repo.schema import Rows
 from tonttu_adapter.repo.sql import bounds, sqlite_reader
 from tonttu_adapter.repo.sql.bounds import SecretColumns, too_slow
+
+# In an app that mounts the adapter, `sys.executable` may be uWSGI, and `sys.path` the app's own work.
+_COMMAND = (
+    Path(sys.base_exec_prefix, "bin", f"python{sysconfig.get_python_version()}"),
+    *("-I", "-S", "-c"),
+    "import runpy, sys; sys.path.append(sys.argv[1]); runpy.run_module(sys.argv[2], run_name='__main__')",
+    Path(tonttu_adapter.__file__).parents[1],
+    sqlite_reader.__name__,
+)
 
 tables = sqlite_reader.tables
 
@@ -19,7 +30,7 @@ tables = sqlite_reader.tables
 def query(file: Path, sql: str, secrets: SecretColumns) -> Rows:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", sqlite_reader.__name__],
+            _COMMAND,
             input=json.dumps([str(file), sql, secrets.declared]).encode(),
             capture_output=True,
             timeout=bounds.SECONDS,

@@ -1,4 +1,7 @@
-"""As a program, it reads a query from standard input, and writes its rows or its refusal as JSON."""
+"""As a program, it reads a query from standard input, and writes its rows or its refusal as JSON.
+
+That program has the standard library alone.
+"""
 
 import json
 import resource
