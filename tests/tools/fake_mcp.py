@@ -32,6 +32,7 @@ class FakeMcp(Serving):
 
     def __init__(self, *tools, name="fake"):
         self.name, self.tools = name, list(tools)
+        self.accepted_encoding = None
         self.page_size = 1000
         self.is_sessionless = False
         """Speaks the protocol of 2026, and ends each subscription at once."""
@@ -97,6 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         fake.requests.append(request)
         fake.awake.wait(60)
         session = self.headers.get("Mcp-Session-Id")
+        fake.accepted_encoding = self.headers.get("Accept-Encoding")
         if fake.status:
             return self._send(fake.status)
         if fake.token and self.headers.get("Authorization") != f"Bearer {fake.token}":

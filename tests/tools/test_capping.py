@@ -1,6 +1,8 @@
 import httpx2
 import pytest
 
+from tests.tools.asking import call
+from tests.tools.fake_mcp import tool
 from tonttu.tools import capping
 
 
@@ -21,3 +23,9 @@ async def test_an_answer_is_capped_but_a_stream_of_events_may_go_on(monkeypatch)
     assert (await fetch("application/json", 10), await fetch("text/event-stream", 11)) == (10, 11)
     with pytest.raises(httpx2.StreamError, match="ask it for less"):
         await fetch("application/json", 11)
+
+
+async def test_no_server_is_asked_to_compress_what_the_cap_counts(attach, serve):
+    server = serve(tool("read"))
+    assert (await call(await attach(a=server), "a__read")).ok
+    assert server.accepted_encoding == "identity"

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator
 import httpx2
 
 MOST_BYTES = 16 * 2**20
+# The cap counts bytes as they come, and compressed ones may stand for a thousand times as many.
+UNCOMPRESSED = {"Accept-Encoding": "identity"}
 
 
 async def cap_body(response: httpx2.Response) -> None:

@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tonttu.core.gate import Redact
 from tonttu.core.text import clip, clip_line
-from tonttu.tools.capping import MOST_BYTES, cap_body
+from tonttu.tools.capping import MOST_BYTES, UNCOMPRESSED, cap_body
 from tonttu.tools.listing import mend_listing
 from tonttu.tools.pinned import pinned_transport, plain_cause
 from tonttu.tools.presets.preset import Preset
@@ -118,7 +118,7 @@ class Attempt(asyncio.Protocol):
     async def _dial(self, address: Address, client: Callable[..., Client]) -> AsyncIterator[Client]:
         def http(**_: object) -> httpx2.AsyncClient:
             return httpx2.AsyncClient(
-                headers=address.headers,
+                headers={**UNCOMPRESSED, **address.headers},
                 timeout=httpx2.Timeout(30, connect=5, read=None),
                 event_hooks={"response": [self._note_status, cap_body]},
                 trust_env=False,
