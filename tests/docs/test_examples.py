@@ -221,7 +221,7 @@ LACKING = re.compile(
             r"There is no (?!command|tool)|No (server|workflow|one tool|disk|tool of)|has no (row|entry)",
             r"I (know no|have drafted no|have not seen)|does not have|not started by Compose",
             r"is nothing to|was denied|used no tool|did not call the test tool|not resolve|service not known",
-            r"is not connected|join through Telegram|SYSTEM is off|does not allow read_db",
+            r"is not connected|join through Telegram|(SYSTEM|Voice) is off|does not allow read_db",
         ]
     )
 )
