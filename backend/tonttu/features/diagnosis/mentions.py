@@ -53,7 +53,7 @@ def _scan(words: Sequence[Word], lookup: Callable[[Sequence[Word]], Containers])
         for length in range(min(_LONGEST_NAME_WORDS, len(words) - place), 0, -1):
             phrase = words[place : place + length]
             # "the plex server" is not about a container called server.
-            is_qualified = length == 1 and phrase[0].meanings and place and not words[place - 1].meanings
+            is_qualified = length == 1 and is_listed(phrase[0]) and place and not words[place - 1].meanings
             if not is_qualified and (found := lookup(phrase)):
                 groups[place] = found
                 words_beside += [*words[max(place - 2, 0) : place], *words[place + length :][:1]]
