@@ -80,6 +80,8 @@ FAULTS = {
         repeat(4, nginx_error('open() "/etc/users" failed (2: No such file or directory)', "GET /")),
         "missing_file",
     ),
+    "a tool gives up": (repeat(3, "pg_dump: error: aborting on a mismatch", "Backup done"), "errors"),
+    "no certificate": (repeat(3, "ERR Unable to obtain ACME certificate for a.example.org"), "certificate"),
     "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
     "no name resolves": (
         repeat(
@@ -123,6 +125,19 @@ NO_FAULTS = {
     "a remark at each connection": repeat(4, "WARNING:  database has a collation version mismatch"),
     "hardware that it lacks": repeat(4, "ERROR open /host/proc/net/rpc: no such file", access("GET /", 200)),
     "a port is probed": repeat(4, "FATAL:  unsupported frontend protocol 0.0: server supports 3.0"),
+    "callers leave": repeat(4, "ERROR aborting with incomplete response upstream=app:80: context canceled"),
+    "the next line tells that they left": repeat(4, "ERROR Unable to send file", "Error: Premature close"),
+    "one source is over its quota": repeat(
+        4, "WARN GET https://a.example: 429 Too Many Requests", "INFO saved"
+    ),
+    "it is there already": repeat(4, "ERROR redis: group already exists", "INFO handled event #N"),
+    "a write gets through": repeat(4, "ERROR database is locked attempt=1", "INFO saved #N"),
+    "a stack as a remark": repeat(
+        4,
+        "2026-03-01 11:00:00 WARNING slow call",
+        "Traceback (most recent call last):",
+        '  File "/a.py", line 4',
+    ),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),

@@ -19,6 +19,7 @@ _RULER = re.compile(r"[-=*#_~+|/\\ \u2500-\u259f]{4,}")
 _DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  |^LINE \d+: |^\w+: (?:detail|hint): ")
 _PYTHON_TRACE = "Traceback (most recent call last)"
 _REDIS_CONFIG_ERROR = "*** FATAL CONFIG FILE ERROR"
+_OWN_TIME = re.compile(r"\[?\d{4}-\d\d-\d\d")
 _PYTHON_FRAME = re.compile(r'File "[^"]+", line \d+')
 _FRAME = re.compile(r"\s*(?:at \S|#\d+ |from \S+:\d+|\S+\.(?:go|rs):\d+|\d+: \S+::)")
 _FRAME_CLUTTER = re.compile(
@@ -54,7 +55,8 @@ class Entry:
             lines = [*self._python_exception(), _own_frame(frames[::-1]) or frames[-1]]
         else:
             lines = [abridged(head.message, _LONGEST_HEAD), *self._details()]
-        level = Level.ERROR if self.is_trace and head.level is Level.UNSTATED else head.level
+        is_thrown = self.is_trace and not (_PYTHON_TRACE in self.first.text and self._awaits_exception())
+        level = Level.ERROR if is_thrown and head.level is Level.UNSTATED else head.level
         return Parsed(level, "\n".join(filter(None, lines)))
 
     def _python_frames(self) -> list[str]:
@@ -83,7 +85,8 @@ class Entry:
             return False
         previous = self.rest[-1] if self.rest else self.first.text
         if _PYTHON_TRACE in self.first.text and self._awaits_exception():
-            return True
+            # A stack that is printed as a remark ends in no exception, and the log goes on.
+            return not _OWN_TIME.match(line.text)
         if _REDIS_CONFIG_ERROR in self.first.text and len(self.rest) < 3:
             return True
         if not self.rest and _EXCEPTION.match(line.text):

@@ -33,7 +33,8 @@ _LEVEL_WORD = "|".join(word for word in _LEVELS if len(word) > 1)
 # A level is in capitals, in brackets, or opens the line; a lower-case "error" mid-sentence is only a word.
 _STATED_LEVEL = re.compile(
     rf"(?<![\w/=-])({_LEVEL_WORD.upper()})(?![\w=-]|/(?![A-Z][a-z]))"
-    rf"|(?i:[\[<|(] ?(?:\w+:)?({_LEVEL_WORD}) *[\]>|)]|^(?:php )?({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
+    rf"|(?i:[\[<|(] ?(?:\w+:)?({_LEVEL_WORD}) *[\]>|)]"
+    rf"|^(?:php |\w+: )?({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
     r"|^([IWEF])\d{4} |\[([DIWEF])\]|(?<!\S)([DIWE])! |^\(([IW])\) "
 )
 _LEVEL_REACH = 90

@@ -76,8 +76,15 @@ def _is_complaint(pattern: Pattern, log: Digest) -> bool:
         return False
     if pattern.is_harmless or pattern.is_clients_fault or pattern.is_recovery or pattern.is_planted:
         return False
-    answer = log.at(pattern.last + 1) if pattern.latest.is_trace else None
-    return not (answer and answer.http_status in range(400, 500)) or pattern.says(vocabulary.SYSTEM_FAULT)
+    return pattern.says(vocabulary.SYSTEM_FAULT) or not _is_excused(pattern, log.at(pattern.last + 1))
+
+
+def _is_excused(error: Pattern, following: Pattern | None) -> bool:
+    """The next line may show that a visitor asked amiss, or left."""
+    if following is None:
+        return False
+    is_refused = error.latest.is_trace and following.http_status in range(400, 500)
+    return is_refused or (following.count == error.count and following.says(vocabulary.CANCELLED))
 
 
 def _gravity(pattern: Pattern) -> tuple[bool, ...]:
@@ -154,6 +161,8 @@ def keeps_coming(pattern: Pattern, now: datetime) -> bool:
 
 
 def _is_system_fault(pattern: Pattern, log: Digest) -> bool:
+    if pattern.says(vocabulary.WAITING) and log.last_success > pattern.positions[0]:
+        return False
     return pattern.says(vocabulary.SYSTEM_FAULT) and (_is_error(pattern) or _is_all_it_does(pattern, log))
 
 

@@ -126,6 +126,8 @@ class Pattern:
 
     @cached_property
     def is_harmless(self) -> bool:
+        if self.level is not Level.FATAL and self.says(vocabulary.CANCELLED):
+            return True
         if self.level is Level.FATAL or self.says(vocabulary.FINAL):
             return False
         if self.says(vocabulary.HARMLESS):

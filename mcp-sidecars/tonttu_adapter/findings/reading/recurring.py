@@ -96,7 +96,11 @@ def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:
 
 def _is_the_same_breakdown(error: Pattern, log: Digest) -> bool:
     """Amid other work, an exception or a failed call may be about one device or item among many."""
-    if not (error.is_verbatim and error.span > ONE_BURST) or error.says(vocabulary.INTERNET):
+    if not (error.is_verbatim and error.span > ONE_BURST):
+        return False
+    if error.says(vocabulary.FINAL) and not error.says(vocabulary.CARRIES_ON):
+        return True
+    if error.says(vocabulary.INTERNET):
         return False
     if error.says(vocabulary.CHILD_FAILED) or error.says(vocabulary.ITS_STORE):
         return True

@@ -26,7 +26,8 @@ FAILURE = _words(r"""
     invalid | illegal | malformed | corrupt\w* | damaged | wrong | bad | broken | truncated | missing | lost
     un(?:known|recogni[sz]ed|expected\w*|supported|reachable|available|defined|bound|set)
     incompatible | mismatch\w* | conflicts? | must | requires? | required | (?:newer|older) than
-    exceed\w+ | exhausted | insufficient | too (?:many|old|new|large|long|short|small|open|low|high)
+    exceed\w+ | exhausted | insufficient
+    too (?:many|old|new|large|long|short|small|little|open|low|high)
     out of (?:\w+ )?(?:memory|space|range) | already (?:in use|exists|running) | is (?:full|empty|down)
     timed out | timeout(?![=:_ ]+\d) | locked | deadlock\w* | stuck | stalled | read-?only
     you (?:need|have) to | please (?:set|specify|provide|accept|configure)
@@ -95,7 +96,7 @@ STORAGE_LOST = any_of(r"no space left | disk (?:is )?full | ENOSPC | image is ma
 MINOR = _words(r"""
     artwork | thumbnails? | posters? | covers? | fanart | subtitles? | lyrics | exif | avatars?
     upnp | nat-pmp | mdns | stun | (?:local|global|ssdp) discovery | ipv6 | (?:proc|sys)/\w+
-    icons? | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
+    already exists(?=\W*$) | icons? | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
 """)
 """Things of which a few always fail."""
 
@@ -118,6 +119,11 @@ HARMLESS = _words(r"""
     overcommit | transparent huge | favicon | robots\.txt
 """)
 """The program says that it can live with it."""
+
+CANCELLED = any_of(r"""
+    context cancell?ed | premature close | \berr(?:or)?=EOF\b | (?:request|operation|task) was cancell?ed
+""")
+"""Whoever asked for the work has left."""
 
 SKIPS = _words("skipp(?:ed|ing)")
 
@@ -152,7 +158,7 @@ CLIENT_FAULT = any_of(r"""
     (?<!password )authentication (?:failed|failure|request) | password is incorrect | not authori[sz]ed
     (?:unauthori[sz]ed|invalid|expired|denied|forbidden|failed|limit).*\b(?:from|ip|client)[ :=]+\d+\.\d+\.
     \bclient\b.{0,40}\b(?:closed|disconnect|abort|timed out|sent|exceeded) | error on client | from client
-    broken pipe | reset by peer | closed by remote | handshake (?:error|fail) | context canceled
+    broken pipe | reset by peer | closed by remote | handshake (?:error|fail)
     (?:request|connection) aborted | aborted connection | \[warning\] access denied for user
     not found: / | no route matches
     (?:No such file or directory\)|is forbidden|forbidden by rule), client: | duplicate key value
@@ -172,7 +178,7 @@ CALL_REFUSED = r"""
     HTTP ?Error:? 40[13]\b | \b40[13] Client Error
     (?:failed with|unexpected|response) status(?: code)?:? 40[13]\b | request failed\W+40[13]\b
     (?:responded|replied|answered)(?: with)?(?: HTTP| status)? 40[13]\b | indicate success: 40[13]\b
-    \b(?:webhook|api) returned 40[13]\b | \b535[ -][\d. ]*authentication
+    \b(?:webhook|api) returned 40[13]\b | \b535[ -][\d. ]*authentication | \binvalid_grant\b
 """
 """How clients, as against servers, word a refusal."""
 
@@ -218,13 +224,13 @@ FAILED_CALL = any_of(
 
 REFUSAL = _words(r"""
     (?:un|not )authori[sz]ed | authentication | auth_failed | expired | revoked | password not accepted
-    (?:invalid|bad|wrong) (?:api|access|app|bot)[ _](?:key|token)
+    invalid_grant | (?:invalid|bad|wrong) (?:api|access|app|bot)[ _](?:key|token)
 """)
 
 _NEW_WORK = "job|task|work|message|conn|client|request|event|file|next|new|changes|upload|input|command"
 WAITING = _words(rf"""
     waiting (?:for|on)(?! (?:\w+ )?(?:{_NEW_WORK}))
-    (?<!on )(?<!after )retry(?:ing)? | reconnecting | (?:keep|still) trying | trying again | attempt \d+
+    (?<!on )(?<!after )retry(?:ing)? | reconnecting | (?:keep|still) trying | trying again | attempt[ =]\d+
 """)
 """Said over and over, it means that the program is stuck. An idle worker that waits for jobs is not."""
 
@@ -244,7 +250,7 @@ READY = _words(r"""
 SUCCESS = _words(r"""
     ok | success\w* | completed? | done | finished | healthy | saved | stored | wrote | written | sent
     processed | handled | served | synced | scanned | indexed | imported | uploaded | downloaded | refreshed
-    committed | applied | pulled | grabbed | recorded | up to date
+    publish(?:ed)? | committed | applied | pulled | grabbed | recorded | up to date
     progress | executed | verified | delivered | (?!fail|abort)\w+ed in [\d.]+ ?m?s
 """)
 

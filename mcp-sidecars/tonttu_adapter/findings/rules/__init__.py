@@ -13,7 +13,7 @@ from tonttu_adapter.findings.rules.text_rule import Clue, TextRule
 from tonttu_adapter.findings.schema import EvidenceLine
 
 _AT_WORK = (*databases.RULES, *locks.RULES, *limits.RULES, *protocols.RULES, *web.RULES)
-_LOG_RULES = (*settings.RULES, *_AT_WORK, *storage.RULES)
+_LOG_RULES = (*settings.RULES, *_AT_WORK, protocols.rate_limited, *storage.RULES)
 _LASTING_RULES = tuple(rule for rule in _LOG_RULES if rule.lasting)
 # A file that is missing or closed to it, round after round, is often one that the program can do without.
 _NEVER_PASSING = (storage.shared_memory_full, storage.across_mounts, storage.disk_full, storage.read_only)

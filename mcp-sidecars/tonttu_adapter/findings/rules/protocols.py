@@ -2,6 +2,14 @@
 
 from tonttu_adapter.findings.rules.text_rule import rule
 
+# One source among many may be over its quota, so this explains a failure but does not prove one.
+rate_limited = rule(
+    "rate_limited",
+    r"\b429\W+(?:client error\W+)?too many requests | toomanyrequests | acme:error:rateLimited",
+    cause="A service that {name} calls is limiting its rate: {line}",
+    step="Make it ask less often, and wait for the limit to pass: a restart only asks again.",
+)
+
 RULES = (
     rule(
         "tls_mismatch",
@@ -91,9 +99,9 @@ RULES = (
         step="Raise proxy_buffer_size and proxy_buffers, then reload it.",
     ),
     rule(
-        "rate_limited",
-        r"\b429\W+(?:client error\W+)?too many requests | toomanyrequests | acme:error:rateLimited",
-        cause="A service that {name} calls is limiting its rate: {line}",
-        step="Make it ask less often, and wait for the limit to pass: a restart only asks again.",
+        "certificate",
+        r"unable to obtain ACME certificate | could not get certificate from issuer",
+        cause="{name} cannot get a TLS certificate: {line}",
+        step="Check the domain's DNS record, and the DNS token or open port that the challenge needs.",
     ),
 )

@@ -25,7 +25,7 @@ def _look_at(mount: Mount | None, text: str, *command: str) -> NextStep:
 @on(
     r"""
     no space left | ENOSPC(?!.*watchers) | disk (?:is )?full | disk quota exceeded
-    (?:not enough|insufficient) (?:free |disk )+space | flood.stage (?:disk )?watermark
+    (?:not enough|insufficient|too little) (?:free |disk ?)+space | flood.stage (?:disk )?watermark
     """
 )
 def disk_full(clue: Clue) -> Finding:
