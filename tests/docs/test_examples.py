@@ -158,7 +158,8 @@ def test_each_line_of_make_has_its_targets():
 
 
 def test_each_script_exists():
-    scripts = set(re.findall(r"\b(?:deploy|lab)/[\w/-]+\.\w+", "\n".join(LINES)))
+    scripts = set(re.findall(r"\b(?:deploy|lab)/[\w/.-]+\.\w+", "\n".join(LINES)))
+    scripts = {script for script in scripts if not script.endswith(".override.yaml")}  # The owner writes it.
     assert scripts and not [script for script in scripts if not (ROOT / script).is_file()]
 
 

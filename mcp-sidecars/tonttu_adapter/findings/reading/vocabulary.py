@@ -96,7 +96,8 @@ STORAGE_LOST = any_of(r"no space left | disk (?:is )?full | ENOSPC | image is ma
 MINOR = _words(r"""
     artwork | thumbnails? | posters? | covers? | fanart | subtitles? | lyrics | exif | avatars?
     upnp | nat-pmp | mdns | stun | (?:local|global|ssdp) discovery | ipv6 | (?:proc|sys)/\w+
-    already exists(?=\W*$) | icons? | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
+    already exists(?=\W*$)
+    icons? | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
 """)
 """Things of which a few always fail."""
 
