@@ -20,7 +20,8 @@ CaseSet = Literal[
     "held-out-5",
     "held-out-6",
     "held-out-7",
-    "held-out-8", "held-out-9",
+    "held-out-8",
+    "held-out-9",
 ]
 NEWEST_SET: CaseSet = get_args(CaseSet)[-1]
 """The one that is asked by default. The rules were mended on all the others."""

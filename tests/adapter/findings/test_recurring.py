@@ -82,6 +82,14 @@ FAULTS = {
     ),
     "a tool gives up": (repeat(3, "pg_dump: error: aborting on a mismatch", "Backup done"), "errors"),
     "no certificate": (repeat(3, "ERR Unable to obtain ACME certificate for a.example.org"), "certificate"),
+    "a known fault, twice": (
+        repeat(2, "Invalid HTTP_HOST header: 'a.lan'", access("GET /", 400)),
+        "untrusted_origin",
+    ),
+    "its server has no such name": (
+        repeat(2, 'pg_dump: error: could not translate host name "pg" to address', "Backup done"),
+        "unknown_host",
+    ),
     "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
     "no name resolves": (
         repeat(
@@ -138,6 +146,7 @@ NO_FAULTS = {
         "Traceback (most recent call last):",
         '  File "/a.py", line 4',
     ),
+    "files with grim names": repeat(4, "Backup done: saved crash-report.txt, fatal-error.log"),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),
@@ -247,6 +256,13 @@ def test_what_a_server_logged_in_the_same_moment_is_quoted():
 def test_an_allow_list_is_at_fault_if_it_shuts_out_a_neighbour_and_serves_nobody(address, kind):
     web = running("web", repeat(4, nginx_error("access forbidden by rule", "GET /")))
     assert diagnose(web, running("tunnel", on={"net": address})).kind == kind
+
+
+def test_a_refused_login_is_not_taken_for_a_closed_port():
+    broker = running("mqtt", repeat(5, TAKEN_OVER[0], "Client <unknown> disconnected, not authorised."))
+    log = repeat(5, "Error: The connection was refused.")
+    app = running("app", log, env={"MQTT_HOST": "mqtt"}, on={"net": "10.0.0.9"})
+    assert diagnose(app, broker).kind == "login_refused"
 
 
 @pytest.mark.parametrize(("seconds", "kind"), [(1, "redirect_loop"), (200, "none")])

@@ -30,9 +30,13 @@ def never_overcome(log: Digest, now: datetime) -> list[Pattern]:
 
 def unanswered(log: Digest, now: datetime) -> list[Pattern]:
     """Errors of work that is seldom asked for: said again word for word, or the last thing to happen."""
-    errors = [p for p in complaints(log) if p.level >= Level.ERROR and not p.says(vocabulary.WAITING)]
+    errors = [p for p in complaints(log) if p.level > Level.INFO and not p.says(vocabulary.WAITING)]
     last_good = max(log.last_success, log.last_all_clear)
-    told = [p for p in errors if p.last > last_good or (p.is_verbatim and p.span > ONE_BURST)]
+    told = [
+        p
+        for p in errors
+        if (p.is_verbatim and p.span > ONE_BURST) or (p.level >= Level.ERROR and p.last > last_good)
+    ]
     return _standing(told[:_MOST_JUDGED], log, now)
 
 
@@ -96,13 +100,13 @@ def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:
 
 def _is_the_same_breakdown(error: Pattern, log: Digest) -> bool:
     """Amid other work, an exception or a failed call may be about one device or item among many."""
-    if not (error.is_verbatim and error.span > ONE_BURST):
+    if not (error.level >= Level.ERROR and error.is_verbatim and error.span > ONE_BURST):
         return False
     if error.says(vocabulary.FINAL) and not error.says(vocabulary.CARRIES_ON):
         return True
     if error.says(vocabulary.INTERNET):
         return False
-    if error.says(vocabulary.CHILD_FAILED) or error.says(vocabulary.ITS_STORE):
+    if error.says(vocabulary.CHILD_FAILED) or error.says(vocabulary.ITS_OWN_SERVER):
         return True
     is_definite = error.latest.is_trace or error.says(vocabulary.OUTBOUND) or error.says(vocabulary.NEXT_DOOR)
     return is_definite and error.positions[0] > log.last_work

@@ -2,6 +2,8 @@
 
 import re
 
+_IN_NO_FILE_NAME = r"(?![\w-]{0,40}\.(?:log|txt|html?|jpe?g|png|pdf|mkv|mp[34])\b)"
+
 
 def any_of(phrases: str) -> re.Pattern[str]:
     """Regular expressions in any letter case, parted by line breaks or by a bar between spaces."""
@@ -9,7 +11,7 @@ def any_of(phrases: str) -> re.Pattern[str]:
 
 
 def _words(phrases: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{_alternatives(phrases)})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{_alternatives(phrases)})\b{_IN_NO_FILE_NAME}", re.IGNORECASE)
 
 
 def _alternatives(phrases: str) -> str:
@@ -138,7 +140,9 @@ LOSES_DATA = _words(r"""
     (?:save|write|event|job|message|record|reading)s? (?:was |were )?(?:dropped|discarded|lost)
 """)
 
-ITS_STORE = _words("database | db | sql\\w* | redis | broker")
+ITS_OWN_SERVER = any_of(r"""
+    \b(?:database|db|sql\w*|redis|broker)\b | (?:ENOTFOUND|EAI_AGAIN|lookup|host name) "?[\w-]+(?![\w.-])
+""")
 
 CHILD_FAILED = any_of(r"\bexit(?:ed)? (?:with )?(?:exit )?(?:code|status):? [1-9]")
 

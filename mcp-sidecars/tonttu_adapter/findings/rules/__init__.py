@@ -48,7 +48,7 @@ def recurring_fault(case: Case) -> Finding | None:
     suspects = [
         *((p, _RECURRING_RULES) for p in recurring.never_overcome(log, now) if p.level is not Level.INFO),
         *(
-            (p, _LOG_RULES if p.count > 1 and p.is_verbatim else _RECURRING_RULES)
+            (p, _LOG_RULES if p.count > 1 and p.is_verbatim and p.level >= Level.ERROR else _RECURRING_RULES)
             for p in recurring.unanswered(log, now)
         ),
         # A script goes on past a program that it cannot find, and then reports success.

@@ -8,11 +8,13 @@ from tonttu_adapter.findings.case import Case
 from tonttu_adapter.findings.evidence import Evidence
 from tonttu_adapter.findings.finding import Finding, docker
 from tonttu_adapter.findings.links import Link
+from tonttu_adapter.findings.reading import vocabulary
 from tonttu_adapter.findings.rules.listening import loopback_only, where_it_listens
 from tonttu_adapter.findings.schema import Confidence, NextStep
 
 _REFUSED = re.compile(r"refused", re.IGNORECASE)
 _FRESH_FOR = timedelta(hours=1)
+_LAST_FEW = 5
 _BOOT_TIME = timedelta(seconds=30)
 
 
@@ -122,6 +124,9 @@ def _wrong_port(case: Case, link: Link, target: Evidence) -> Finding | None:
 
 def _no_answer(case: Case, link: Link, target: Evidence) -> Finding | None:
     if link.error not in case.symptoms or not link.error or not _REFUSED.search(link.error.text):
+        return None
+    # A client may word a refused login just like a closed port.
+    if any(p.says(vocabulary.REFUSAL) for p in target.log.patterns[-_LAST_FEW:]):
         return None
     cause = (
         f"{target.name} is running, but refuses {case.name} at {link.address}{link.set_in}:"
