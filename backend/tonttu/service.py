@@ -1,6 +1,7 @@
 """The long-running service: channels and workers, for the one process that holds the lock."""
 
 import asyncio
+import ctypes
 import fcntl
 import signal
 import socket
@@ -21,12 +22,14 @@ from tonttu.lean_imports import import_aiogram
 from tonttu.store.occupancy import SteppedAside, stop_for_restore, try_lock
 
 RETRY_SECONDS = 15
+_M_ARENA_MAX = -8
 
 log = structlog.get_logger()
 
 
 async def serve(app: App, listener: socket.socket | None = None) -> None:
     """Runs until SIGTERM or SIGINT. Given a socket, it serves the web there and opens none itself."""
+    _share_one_heap()
     data_dir = app.services.settings.data_dir
     stop = asyncio.Event()
     with _service_lock(data_dir), alive(data_dir), ExitStack() as stack:
@@ -42,6 +45,12 @@ async def serve(app: App, listener: socket.socket | None = None) -> None:
                 task.cancel()
     if not restore.cancelled():
         raise SteppedAside
+
+
+def _share_one_heap() -> None:
+    """Otherwise glibc keeps a heap for each busy thread, and the service's memory creeps up as they fill."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _web_workers(app: App, listener: socket.socket | None, stack: ExitStack) -> list[Worker]:

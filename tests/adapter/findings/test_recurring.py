@@ -147,6 +147,9 @@ NO_FAULTS = {
         '  File "/a.py", line 4',
     ),
     "files with grim names": repeat(4, "Backup done: saved crash-report.txt, fatal-error.log"),
+    "a token is renewed": repeat(
+        4, "WARN Request failed: HTTP Error 401: Unauthorized", "INFO token refreshed"
+    ),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),

@@ -241,6 +241,7 @@ WAITING = _words(rf"""
 
 RECOVERY = _words(r"""
     (?<!not )(?<!not be )(?:reconnected|recovered|restored|resumed|re-?established|succeeded|resolved$)
+    token (?:was |has been )?(?:renewed|refreshed) | (?:renewed|refreshed) (?:\w+ ){0,2}token
     back (?:online|up|to normal) | is back | (?:reachable|available|healthy|writable|up|working) again
 """)
 

@@ -19,7 +19,7 @@ from tonttu_adapter.watching.schema import Snapshots, StreamEvent
 
 # A removed container is remembered, so that its successor can be compared with it.
 GONE_FOR = timedelta(days=30)
-MOST_GONE = 300
+MOST_GONE = 100
 
 _RECORD = TypeAdapter(tuple[Known], config=ConfigDict(defer_build=True))
 
