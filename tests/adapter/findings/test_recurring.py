@@ -150,6 +150,7 @@ NO_FAULTS = {
     "a token is renewed": repeat(
         4, "WARN Request failed: HTTP Error 401: Unauthorized", "INFO token refreshed"
     ),
+    "workers are replaced": repeat(6, "ERROR Worker (pid:#N) was sent SIGTERM!", "INFO Booting worker"),
     "one upload": f"{PAGES}\n{TOO_LARGE}\n{PAGES}",
     "one indexer": repeat(4, "WARN Indexer Foo: HTTP Error 403: Forbidden", CHATTER),
     "a retry gets through": repeat(4, "WARN database is locked, retrying", "INFO saved", CHATTER),

@@ -119,7 +119,7 @@ HARMLESS = _words(r"""
     fall(?:ing|s)? ?back | using (?:the )?(?:built-in )?(?:defaults?|cached) | telemetry | analytics
     (?:update|version) check | check(?:ing)? for (?:\w+ )?(?:updates?|versions?)
     (?:will use|using|serving) (?:the )?(?:last|previous|stale) | non-?critical | no action (?:is )?\w+
-    overcommit | transparent huge | favicon | robots\.txt
+    was sent SIG(?:TERM|INT|HUP) | overcommit | transparent huge | favicon | robots\.txt
 """)
 """The program says that it can live with it."""
 
