@@ -36,11 +36,13 @@ def report_around(scene: Scene, asked: Sequence[ContainerSummary]) -> Report:
     inquiry = Inquiry(scene)
     own = [_diagnose(inquiry, each) for each in asked]
     is_well = not any(each.verdict.is_problem for each in own)
-    told = {name for each in own for name in (each.container, each.culprit)}
-    beside = {each.name: each for one in asked for each in _close_to(inquiry, one, is_well)}
-    others = [_diagnose(inquiry, each) for name, each in beside.items() if name not in told]
+    told = {name for each in own for name in (each.container, each.culprit or each.container)}
+    close = {each.name: each for one in asked for each in _close_to(inquiry, one, is_well)}
+    others = [_diagnose(inquiry, each) for name, each in close.items() if name not in told]
     ailing = [each for each in others if _has_failed(each) or (is_well and each.recurring)]
-    return _report(inquiry, own + ailing)
+    report = _report(inquiry, own)
+    report.beside = _by_root_cause(inquiry, [each for each in ailing if each.culprit not in told])
+    return report
 
 
 def _report(inquiry: Inquiry, diagnoses: list[Diagnosis]) -> Report:

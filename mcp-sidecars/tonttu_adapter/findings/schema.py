@@ -93,3 +93,11 @@ class Report(BaseModel):
     unreadable: list[str] = []
     """What could not be read, a sentence each."""
     host: list[HostFinding] = []
+    beside: list[Diagnosis] = []
+    """What ails next to the containers that were asked about. It is for telling, and never for acting on."""
+
+    def widened(self) -> "Report":
+        """With those among the rest, the problems first."""
+        diagnoses = sorted([*self.diagnoses, *self.beside], key=lambda each: not each.verdict.is_problem)
+        whole = {"diagnoses": diagnoses, "checked": self.checked + len(self.beside), "beside": []}
+        return self.model_copy(update=whole) if self.beside else self

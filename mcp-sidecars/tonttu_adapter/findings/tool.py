@@ -27,7 +27,7 @@ async def diagnose(context: Context, name: str) -> Result:
     else:
         report = await _on_everything(context)
     redact_report(report, await context.redactor())
-    return Result("\n".join(_describe(report)), report, asked[0].name if len(asked) == 1 else None)
+    return Result("\n".join(_describe(report.widened())), report, asked[0].name if len(asked) == 1 else None)
 
 
 async def _on_everything(context: Context) -> Report:
@@ -48,7 +48,7 @@ async def _named(context: Context, text: str) -> list[ContainerSummary]:
 
 def redact_report(report: Report, redactor: Redactor) -> None:
     """Lines are redacted as they are read, but decoding a JSON line can bring out what was escaped."""
-    for diagnosis in report.diagnoses:
+    for diagnosis in (*report.diagnoses, *report.beside):
         diagnosis.cause = presentable(diagnosis.cause, redactor)
         for line in (*diagnosis.evidence, *diagnosis.recurring):
             line.text = presentable(line.text, redactor)

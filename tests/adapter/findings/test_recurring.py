@@ -90,6 +90,10 @@ FAULTS = {
         repeat(2, 'pg_dump: error: could not translate host name "pg" to address', "Backup done"),
         "unknown_host",
     ),
+    "a visitor's words excuse nothing": (
+        repeat(3, "ERROR write /data/a: no space left on device, for ?q=context canceled"),
+        "disk_full",
+    ),
     "a script goes on": (repeat(3, "sh: 2: restic: not found", "INFO job succeeded"), "missing_program"),
     "no name resolves": (
         repeat(
@@ -237,7 +241,9 @@ def test_a_denial_that_names_the_container_is_its_fault(client, kind):
 def test_a_healthy_container_brings_the_ailing_part_of_its_app(others, shown):
     web, worker = running("web", project="shop"), running("worker", FAULTS["own call"][0], project="shop")
     scene = scene_of(web, worker, *(running(f"other{n}", project="shop") for n in range(others)))
-    assert [each.container for each in report_around(scene, [web.container]).diagnoses] == shown
+    report = report_around(scene, [web.container])
+    assert [each.container for each in report.widened().diagnoses] == shown
+    assert [(each.container, each.verdict) for each in report.diagnoses] == [("web", "healthy")]
 
 
 @pytest.mark.parametrize(
@@ -246,7 +252,7 @@ def test_a_healthy_container_brings_the_ailing_part_of_its_app(others, shown):
 )
 def test_a_part_of_its_app_that_crashed_is_shown_and_one_that_was_stopped_is_not(worker, shown):
     web = running("web", project="shop")
-    diagnoses = report_around(scene_of(web, worker), [web.container]).diagnoses
+    diagnoses = report_around(scene_of(web, worker), [web.container]).beside
     assert ("worker" in [each.container for each in diagnoses]) == shown
 
 

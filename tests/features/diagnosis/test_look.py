@@ -123,6 +123,13 @@ async def test_why_it_takes_so_much_gets_its_fault_or_else_the_figures(app):
     assert "900 MiB" in (await app.ask("why does shop-db-1 take so much memory?")).text
 
 
+async def test_a_question_about_the_sound_part_of_an_app_shows_the_broken_one(app, fake_docker):
+    fake_docker.add("shop-worker-1", project="shop", state="exited", exit_code=1, logs=["FATAL no model"])
+    text = (await app.ask("/why shop-web-1")).text
+    assert text.startswith("🔴 shop-worker-1 is down")
+    assert "🟢 shop-web-1" in text
+
+
 async def test_docker_that_is_down_is_not_taken_for_good_health(app, fake_docker):
     fake_docker.down = True
     seen = await app.ask("anything wrong?")

@@ -178,7 +178,7 @@ class HomelabLook:
 
 def reports_in(results: Sequence[ToolResult]) -> list[Report]:
     return [
-        Report.model_validate(each.data)
+        Report.model_validate(each.data).widened()
         for each in results
         if each.ok and each.record.intent.tool == "diagnose"
     ]

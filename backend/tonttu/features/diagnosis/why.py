@@ -12,7 +12,7 @@ from tonttu_adapter.findings.schema import Report
 
 
 async def diagnose(turn: Turn, name: str) -> Report:
-    report = await fetch(turn, "diagnose", Report, {"name": name} if name else {})
+    report = (await fetch(turn, "diagnose", Report, {"name": name} if name else {})).widened()
     if not name and len(report.diagnoses) == 1:
         turn.subject = qualified(report.diagnoses[0].container, turn.host)
     return report

@@ -127,7 +127,7 @@ class Pattern:
     @cached_property
     def is_harmless(self) -> bool:
         if self.level is not Level.FATAL and self.says(vocabulary.CANCELLED):
-            return True
+            return not self.says(vocabulary.SYSTEM_FAULT)
         if self.level is Level.FATAL or self.says(vocabulary.FINAL):
             return False
         if self.says(vocabulary.HARMLESS):
