@@ -85,7 +85,7 @@ def _suspects(case: Case, error: EvidenceLine) -> list[Link]:
         return []
     neighbours = case.directory.neighbours(case.container)
     if len(neighbours) > _CLOSE_CIRCLE:
-        neighbours = [each for each in neighbours if each.project and each.project == case.container.project]
+        neighbours = case.directory.rest_of_project(case.container)
     out = (each for each in neighbours if each.state != "running" and not JOB.search(each.name))
     return [Link(Address(each.name), each, error=error, is_guess=True) for each in out]
 
@@ -108,8 +108,9 @@ def _mentioned_and_down(case: Case, configured: list[Link]) -> Iterator[Link]:
         return
     for warning in map(case.quote, live_errors.standing_warnings(case.evidence.log, case.evidence.now)):
         # A name may also be an everyday word, so a mere neighbour must have failed, and be named often.
+        words = _words(warning)
         for each in filter(_has_fallen, case.directory.neighbours(case.container)):
-            if {each.name.lower(), each.service} & _words(warning):
+            if {each.name.lower(), each.service} & words:
                 yield Link(Address(each.name), each, error=warning, is_guess=True)
 
 

@@ -25,13 +25,14 @@ def with_other_side(case: Case, finding: Finding) -> Finding:
     if failed_at is None:
         return finding
     is_open = finding.confidence is not Confidence.HIGH
-    links = [link for link in links_of(case) if link.target]
+    links = links_of(case)
     called = {link.target.name for link in links if link.target}
     blamed = {link.target.name for link in links if link.target and (is_open or link.error in case.symptoms)}
     around = {*called, *(each.name for each in case.directory.rest_of_app(case.container))}
     echoes: list[tuple[Case, Pattern]] = []
     troubles: list[tuple[Case, Pattern]] = []
-    for evidence in filter(None, map(case.scene.evidence.get, sorted(around))):
+    examined = filter(None, map(case.scene.evidence.get, sorted(around)))
+    for evidence in (each for each in examined if each.is_running):
         other = Case(evidence, case.scene)
         echoes += [(other, each) for each in _echoes(evidence, failed_at)][-_MOST_QUOTED:]
         if other.name in blamed:
@@ -52,7 +53,7 @@ def _adds_to(cause: str, echo: Pattern) -> bool:
 
 def _echoes(other: Evidence, failed_at: datetime) -> Iterator[Pattern]:
     """Whatever its wording, a line that is no routine and comes with the error is about it."""
-    for pattern in other.log.patterns if other.is_running else ():
+    for pattern in other.log.patterns:
         is_routine = pattern.is_success or pattern.is_all_clear or pattern.says(vocabulary.ROUTINE)
         is_telling = pattern.is_failure or (pattern.count > 1 and not is_routine)
         if is_telling and not pattern.is_harmless and abs(pattern.last_seen - failed_at) < _SAME_MOMENT:
@@ -60,7 +61,7 @@ def _echoes(other: Evidence, failed_at: datetime) -> Iterator[Pattern]:
 
 
 def _troubles(other: Evidence, failed_at: datetime) -> Iterator[Pattern]:
-    for pattern in other.log.patterns if other.is_running else ():
+    for pattern in other.log.patterns:
         is_trouble = pattern.is_failure or pattern.level is Level.WARNING or pattern.says(vocabulary.WAITING)
         if is_trouble and not pattern.is_harmless and failed_at - pattern.last_seen < _SHORTLY_BEFORE:
             yield pattern

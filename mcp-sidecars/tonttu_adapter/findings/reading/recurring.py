@@ -25,7 +25,7 @@ _NO_SUBJECT = frozenset(
 
 def never_overcome(log: Digest, now: datetime) -> list[Pattern]:
     """Its own complaints that still come, with no success of the same work in between."""
-    return [p for p in _standing(_repeated(complaints(log), now), log, now) if keeps_coming(p, now)]
+    return _standing(still_coming(log, now), log, now)
 
 
 def unanswered(log: Digest, now: datetime) -> list[Pattern]:
