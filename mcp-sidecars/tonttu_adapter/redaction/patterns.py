@@ -18,8 +18,11 @@ from tonttu_adapter.redaction.words import (
 
 Span = tuple[int, int]
 
-# A password may hold a quote. One that ends a string has the next value or name after it.
-_CLOSING_QUOTE = r"""["'](?:[}\]]{0,9}+,[{\[]{0,9}+\\?["']|[,;&]\w{1,40}+=)"""
+# A password may hold a quote. One that ends a string has a name after it, or more strings: the "@" is in one.
+_CLOSING_QUOTE = (
+    r"""(?<!\\)(?P<quote>\\{0,7}+["'])(?:[,;&]\w{1,40}+=|[}\]]{0,9}+,[{\[]{0,9}+(?P=quote)"""
+    r"[^\s@]{0,256}+@(?:(?!(?P=quote))\\?.){0,256}+(?P=quote)(?!\w))"
+)
 _LIKE_A_PORT = (
     r"://[\w.@-]{0,128}+:"
     rf"(?P<secret>\d{{1,5}}(?=[/?,\"'\\])(?:(?!://|[?&]\w++=|{_CLOSING_QUOTE})[^\s@]){{0,256}}+)(?<![/=])@"
@@ -38,6 +41,12 @@ _RULES = (
         ("://", ":\\/"),
         r":(?://|\\/\\/)[^\s:/\"'\[]{0,128}+:(?!\d{1,5}[/?,\"'\\])"
         rf"(?P<secret>(?:(?!://|{_CLOSING_QUOTE})\S){{1,256}})@(?=[\w\[/])",
+    ),
+    # With neither a port nor a host before it, a quote ends no address, unless a name and its string follow.
+    Rule(
+        ("@",),
+        r""":(?://|\\/\\/)[^\s:/"'\[]{0,128}+:(?!\d{1,5}[/?,"'\\]|\$\{)"""
+        r"""(?P<secret>(?:(?!://|["']:[{\[\\]{0,9}+["']|=\\?["'])[^\s@]){1,256}+)@[\w\[]""",
     ),
     # What starts like a port is a password after all, unless a web path or a query could hold that "@".
     Rule(("://",), rf"(?<!http)(?<!https)(?<!ws)(?<!wss){_LIKE_A_PORT}(?!sha256:)[\w\[]"),
