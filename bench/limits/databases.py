@@ -16,6 +16,7 @@ NO_POSTGRES = 'not tried: run `eval "$(lab/postgres.sh up)"` first'
 _POSTGRES_URL = os.environ.get("TONTTU_TEST_POSTGRES_URL", "")
 _POSTGRES = "PostgreSQL"
 _BOUNDS, _READER = "adapter/repo/sql/bounds", "adapter/repo/sql/sqlite_reader"
+_SIEVE, _RESHAPED = "adapter/repo/sql/reshaping", "substr(body, 2)"
 _BLOB_BYTES = 100_000
 
 
@@ -41,14 +42,24 @@ async def _postgres(sql: Callable[[int], str], bed: Bed, size: int) -> str:
     return await _asked(bed, _POSTGRES_URL, sql(size))
 
 
-async def _postgres_view(view: str, bed: Bed, size: int) -> str:
+async def _sqlite_text(texts: Callable[[int], str], bed: Bed, size: int) -> str:
+    with closing(sqlite3.connect(bed.folder / "app.db")) as connection:
+        connection.execute(f"CREATE TABLE notes AS {texts(size)}")
+    return await _asked(bed, "app.db", f"SELECT {_RESHAPED} FROM notes LIMIT 1")
+
+
+async def _postgres_text(texts: Callable[[int], str], bed: Bed, size: int) -> str:
+    return await _postgres_view(texts(size), bed, size, _RESHAPED)
+
+
+async def _postgres_view(view: str, bed: Bed, size: int, column: str = "value") -> str:
     import psycopg
 
     name = f"limits_{os.getpid()}"
     with psycopg.connect(_POSTGRES_URL, autocommit=True) as connection:
         connection.execute(f"CREATE VIEW {name} AS {view.format(size)}".encode())
         try:
-            return await _asked(bed, _POSTGRES_URL, f"SELECT value AS v FROM {name} LIMIT 1")
+            return await _asked(bed, _POSTGRES_URL, f"SELECT {column} AS v FROM {name} LIMIT 1")
         finally:
             connection.execute(f"DROP VIEW {name}".encode())
 
@@ -70,6 +81,14 @@ def _wide(count: int) -> str:
 
 def _long_rows(chars: int) -> str:
     return _counting(chars // 20_000, ", ".join([_text(2000)] * 10))
+
+
+def _many_texts(count: int) -> str:
+    return _counting(count, "'order ' || n AS body")
+
+
+def _long_texts(chars: int) -> str:
+    return _counting(chars // 2000, f"n || {_text(2000)} AS body")
 
 
 def _slow(seconds: int) -> str:
@@ -111,6 +130,14 @@ TRIALS = [
                 partial(run, lambda size: f"SELECT {_text(size)} AS a"),
                 "…",
             ),
+        )
+    ),
+    *(
+        Trial(f"{name}: {what} to reshape", f"{_SIEVE}.{limit}", partial(run, texts), "too much text", kind)
+        for name, run in (("SQLite", _sqlite_text), (_POSTGRES, _postgres_text))
+        for what, limit, texts, kind in (
+            ("values", "MOST_VALUES", _many_texts, Kind.SIZE),
+            ("characters", "MOST_CHARS", _long_texts, Kind.ROUGH),
         )
     ),
     Trial("SQLite: time", f"{_BOUNDS}.SECONDS", partial(_sqlite, _slow), "took over", Kind.ROUGH),

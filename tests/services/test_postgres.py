@@ -4,6 +4,7 @@ import pytest
 
 from tests.adapter.repo.sql_cases import SCHEMA, SqlCases, adapter_on, rows
 from tests.services.conftest import required
+from tests.support.checkout import GITHUB_TOKEN
 
 pytestmark = pytest.mark.services
 
@@ -14,6 +15,8 @@ INSERT INTO auth.users VALUES (7, 'plumtree');
 CREATE SEQUENCE counter;
 CREATE FUNCTION peek() RETURNS text STABLE LANGUAGE sql AS 'SELECT iban FROM public.users';
 CREATE VIEW ticking AS SELECT nextval('counter');
+CREATE TABLE kinds AS SELECT body::varchar(99) AS short, body::char(99) AS padded, body::bytea AS raw,
+  ARRAY[body] AS list, to_jsonb(body) AS doc, xmlelement(name a, body) AS page FROM posts WHERE id = 1;
 """
 
 
@@ -77,6 +80,25 @@ class TestPostgres(SqlCases):
         message = (await adapter.failure("repo_sql", sql=sql)).message
         assert "tree" not in message
         assert "bug" not in message
+
+    @pytest.mark.parametrize(
+        "sql",
+        [
+            "SELECT body::varchar(30) FROM public.posts",
+            "SELECT (body).upper FROM posts",
+            "SELECT f.upper FROM posts, coalesce(body) f",
+            "SELECT upper(p::text) FROM posts p",
+            "SELECT upper(d) FROM posts p(a, b, c, d)",
+            "SELECT upper(v) FROM posts, LATERAL (VALUES (title), (body)) AS x(v)",
+            "SELECT upper(k::text) FROM kinds k",
+            "SELECT upper(concat(short, padded, raw, list[1], doc, page)) FROM kinds",
+            "SELECT raw FROM kinds",
+        ],
+    )
+    async def test_text_of_any_type_is_masked_however_it_is_reached(self, adapter, sql):
+        text = (await adapter.text("repo_sql", sql=sql)).lower()
+        assert "use [redacted]" in text
+        assert GITHUB_TOKEN[4:12].lower() not in text
 
     async def test_a_table_of_very_many_settings_has_every_value_masked(self, adapter, monkeypatch):
         monkeypatch.setattr("tonttu_adapter.repo.sql.postgres.MOST_SETTINGS", 1)

@@ -22,3 +22,5 @@ class Rows(Model):
     columns: Sequence[str]
     rows: Sequence[Sequence[str | None]]
     has_more: bool = False
+    screened: Sequence[str] = ()
+    """The columns whose text the query saw with its secrets masked."""

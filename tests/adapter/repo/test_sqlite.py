@@ -5,19 +5,23 @@ import pytest
 
 from tests.support.checkout import GITHUB_TOKEN
 from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.redaction import Redactor
 from tonttu_adapter.repo.sql import bounds
 from tonttu_adapter.repo.sql.bounds import SecretColumns
 from tonttu_adapter.repo.sql.sqlite import query
 
 from .sql_cases import SCHEMA, SqlCases, adapter_on, rows
 
-MORE = """
+MORE = f"""
 CREATE VIEW leaky AS SELECT iban AS i FROM users;
 CREATE TABLE readings (name, value);
 INSERT INTO readings VALUES ('sauna', 80);
 CREATE VIEW latest AS SELECT rowid AS n, value AS degrees FROM readings;
 CREATE VIRTUAL TABLE notes USING fts5(body);
 INSERT INTO notes VALUES ('hello');
+CREATE VIRTUAL TABLE search USING fts5(body);
+INSERT INTO search SELECT body FROM posts;
+CREATE TABLE files AS SELECT CAST('Use {GITHUB_TOKEN}' AS BLOB) AS content;
 """
 
 
@@ -53,6 +57,30 @@ class TestSqlite(SqlCases):
     async def test_no_setting_is_read_past_its_screen(self, adapter, sql):
         assert await rows(adapter, sql) == [[None], [None]]
 
+    @pytest.mark.parametrize(
+        ("sql", "shown"),
+        [
+            (
+                "SELECT hex(body), quote(body) FROM posts",
+                [b"Use [redacted]".hex().upper(), "'Use [redacted]'"],
+            ),
+            ("SELECT substr(CAST(content AS TEXT), 6) FROM files", ["redacted]"]),
+            ("SELECT substr(body, 6) FROM main.posts", [None]),
+        ],
+    )
+    async def test_no_encoding_or_full_name_lays_a_secret_bare(self, adapter, sql, shown):
+        assert (await rows(adapter, sql))[0] == shown
+
+    @pytest.mark.parametrize(
+        ("sql", "cure"),
+        [
+            ("SELECT highlight(search, 0, ' ', ' ') FROM search('ghp')", "no function on text"),
+            ("SELECT hex(body) FROM (SELECT 1 AS body) FULL JOIN posts USING (body)", "with ON"),
+        ],
+    )
+    async def test_what_cannot_be_masked_first_is_refused(self, adapter, sql, cure):
+        assert cure in (await adapter.failure("repo_sql", sql=sql)).message
+
     async def test_names_and_values_with_no_secret_among_them_are_left_alone(self, adapter):
         assert await rows(adapter, "SELECT * FROM latest") == [["1", "80"]]
 
@@ -84,6 +112,6 @@ class TestSqlite(SqlCases):
 def test_a_row_has_a_limit_that_a_wide_table_does_not_trip(tmp_path):
     with closing(sqlite3.connect(file := tmp_path / "wide.db")) as connection:
         connection.execute(f"CREATE TABLE wide ({', '.join(f'c{n}' for n in range(300))})")
-    assert query(file, "SELECT c299 FROM wide", SecretColumns(())).columns == ["c299"]
+    assert query(file, "SELECT c299 FROM wide", SecretColumns(()), Redactor()).columns == ["c299"]
     with pytest.raises(AdapterError, match="too many columns"):
-        query(file, "SELECT * FROM wide", SecretColumns(()))
+        query(file, "SELECT * FROM wide", SecretColumns(()), Redactor())

@@ -10,6 +10,7 @@ import psycopg
 from psycopg.sql import Literal
 
 from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.redaction import Redactor
 from tonttu_adapter.repo.schema import Rows
 from tonttu_adapter.repo.sql import bounds
 from tonttu_adapter.repo.sql.bounds import (
@@ -23,12 +24,17 @@ from tonttu_adapter.repo.sql.bounds import (
     quoted,
     too_slow,
 )
-from tonttu_adapter.repo.sql.postgres_query import Table, called_names, masked_query, named_in, tokens_of
+from tonttu_adapter.repo.sql.postgres_query import Table, called_names, masked_query, names_in, tokens_of
+from tonttu_adapter.repo.sql.postgres_sifting import screened
+from tonttu_adapter.repo.sql.reshaping import Sieve, may_reshape
 
 MOST_SETTINGS = 10_000
 _TABLES = """
-SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), array_agg(a.attname::text ORDER BY a.attnum)
+SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), array_agg(a.attname::text ORDER BY a.attnum),
+  jsonb_strip_nulls(jsonb_object_agg(
+    a.attname, CASE WHEN t.typcategory NOT IN ('N', 'D', 'T', 'B') THEN format_type(t.oid, -1) END))
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
+  JOIN pg_type t ON t.oid = a.atttypid
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND a.attnum > 0 AND NOT a.attisdropped
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
   AND has_column_privilege(c.oid, a.attnum, 'SELECT')
@@ -48,16 +54,22 @@ def tables(url: str) -> list[tuple[str, str]]:
         return [(table.label, column) for table in _tables(connection) for column in table.columns]
 
 
-def query(url: str, sql: str, secrets: SecretColumns) -> Rows:
+def query(url: str, sql: str, secrets: SecretColumns, redactor: Redactor) -> Rows:
     tokens = tokens_of(sql)
+    names = names_in(tokens)
     with _transaction(url) as connection:
         if unsafe := connection.execute(_UNSAFE_FUNCTIONS, [called_names(tokens)]).fetchone():
             raise AdapterError("protected", f"{unsafe[0]}() may do more than compute, so it is not allowed.")
         named = [
             replace(table, secret_rows=_secret_rows(connection, table))
-            for table in named_in(tokens, _tables(connection))
+            for table in _tables(connection)
+            if table.name in names
         ]
-        return _read(connection, masked_query(tokens, named, secrets))
+        masked: list[str] = []
+        if may_reshape(" ".join(tokens)):
+            named, masked = screened(connection, tokens, named, secrets, Sieve(redactor))
+        rows = _read(connection, masked_query(tokens, named, secrets))
+        return rows.model_copy(update={"screened": masked})
 
 
 def _read(connection: psycopg.Connection[Any], sql: str) -> Rows:
@@ -93,10 +105,11 @@ def _transaction(url: str) -> Iterator[psycopg.Connection[Any]]:
     with closing(_connect(url)) as connection:
         try:
             connection.read_only = True
-            # No setting may appear between the look at their names and the query.
+            # No secret may appear between the look for them and the query.
             connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
             connection.execute(
                 "SELECT set_config('statement_timeout', %s, true), "
+                "set_config('bytea_output', 'escape', true), "  # Redaction cannot read hex.
                 "set_config('standard_conforming_strings', 'on', true)",
                 [f"{bounds.SECONDS * 1000:.0f}"],
             )

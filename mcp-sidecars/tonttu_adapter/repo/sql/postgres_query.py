@@ -8,7 +8,7 @@ column is hidden behind a masked common table expression of the same name.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.redaction import MASK
@@ -39,6 +39,10 @@ class Table:
     is_visible: bool
     """Its name alone finds it."""
     columns: Sequence[str]
+    text_types: Mapping[str, str]
+    """By column, the type of each that holds more than a number, a time or a truth."""
+    screens: Mapping[str, str] = field(default_factory=dict)
+    """By column, the expression that the query reads in its place."""
     secret_rows: str = ""
     """In a table of settings, the condition that finds those whose value is a secret."""
 
@@ -71,9 +75,8 @@ def called_names(tokens: Sequence[str]) -> list[str]:
     return [_name(token) for before, token, after in neighbours if after == "(" or before == "."]
 
 
-def named_in(tokens: Sequence[str], tables: Sequence[Table]) -> list[Table]:
-    names = set(map(_name, tokens))
-    return [table for table in tables if table.name in names]
+def names_in(tokens: Sequence[str]) -> set[str]:
+    return set(map(_name, tokens))
 
 
 def masked_query(tokens: Sequence[str], tables: Sequence[Table], secrets: SecretColumns) -> str:
@@ -81,7 +84,9 @@ def masked_query(tokens: Sequence[str], tables: Sequence[Table], secrets: Secret
     hidden = {
         (table.schema, table.name): table
         for table in tables
-        if table.secret_rows or any(secrets.include(table.name, column) for column in table.columns)
+        if table.screens
+        or table.secret_rows
+        or any(secrets.include(table.name, column) for column in table.columns)
     }
     stand_ins = ", ".join(_stand_in(table, secrets) for table in hidden.values())
     pairs = f"FROM json_each_text(row_to_json(answer.*)) LIMIT {MOST_COLUMNS + 1}"
@@ -112,9 +117,10 @@ def _stand_in(table: Table, secrets: SecretColumns) -> str:
 def _masked(table: Table, column: str, secrets: SecretColumns) -> str:
     if secrets.include(table.name, column):
         return f"'{MASK}'::text"
+    value = table.screens.get(column, quoted(column))
     if table.secret_rows and holds_values(column):
-        return f"CASE WHEN {table.secret_rows} THEN '{MASK}' ELSE {quoted(column)}::text END"
-    return quoted(column)
+        return f"CASE WHEN {table.secret_rows} THEN '{MASK}' ELSE ({value})::text END"
+    return value
 
 
 def _name(token: str) -> str:

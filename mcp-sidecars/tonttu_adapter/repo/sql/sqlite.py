@@ -4,6 +4,7 @@ Its cap on memory holds for a whole process, and one call of a function can run 
 """
 
 import json
+import pickle
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import tonttu_adapter
 from tonttu_adapter.errors import AdapterError
+from tonttu_adapter.redaction import Redactor
 from tonttu_adapter.repo.schema import Rows
 from tonttu_adapter.repo.sql import bounds, sqlite_reader
 from tonttu_adapter.repo.sql.bounds import SecretColumns, too_slow
@@ -27,11 +29,11 @@ _COMMAND = (
 tables = sqlite_reader.tables
 
 
-def query(file: Path, sql: str, secrets: SecretColumns) -> Rows:
+def query(file: Path, sql: str, secrets: SecretColumns, redactor: Redactor) -> Rows:
     try:
         done = subprocess.run(
             _COMMAND,
-            input=json.dumps([str(file), sql, secrets.declared]).encode(),
+            input=pickle.dumps((file, sql, secrets, redactor)),
             capture_output=True,
             timeout=bounds.SECONDS,
             check=True,

@@ -4,6 +4,7 @@ That program has the standard library alone.
 """
 
 import json
+import pickle
 import resource
 import sqlite3
 import sys
@@ -12,7 +13,7 @@ from itertools import groupby
 from pathlib import Path
 
 from tonttu_adapter.errors import AdapterError
-from tonttu_adapter.redaction import MASK
+from tonttu_adapter.redaction import MASK, Redactor
 from tonttu_adapter.repo.sql.bounds import (
     CELL_CHARS,
     MOST_COLUMNS,
@@ -42,14 +43,14 @@ def tables(file: Path) -> list[tuple[str, str]]:
         raise _explained(error) from None
 
 
-def _answer(file: Path, sql: str, secrets: SecretColumns) -> dict[str, object]:
+def _answer(file: Path, sql: str, secrets: SecretColumns, redactor: Redactor) -> dict[str, object]:
     by_table = groupby(tables(file), lambda pair: pair[0])
     masking = Masking(secrets, {table: [column for _, column in own] for table, own in by_table})
     try:
         with closing(_connect(file)) as connection:
             connection.execute(f"PRAGMA hard_heap_limit = {MEMORY_BYTES}")
             _open_virtual_tables(connection)
-            masking.apply(connection, sql)
+            masking.apply(connection, sql, redactor)
             connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, MOST_COLUMNS)  # Once the schema is read.
             cursor = connection.execute(sql)
             columns = [column[0] for column in cursor.description or ()]
@@ -57,13 +58,13 @@ def _answer(file: Path, sql: str, secrets: SecretColumns) -> dict[str, object]:
             rows, has_more = first_rows(list(map(_cell, row, hidden)) for row in cursor)
     except (sqlite3.Error, ValueError, MemoryError) as error:
         raise _explained(error) from None
-    return {"columns": columns, "rows": rows, "has_more": has_more}
+    return {"columns": columns, "rows": rows, "has_more": has_more, "screened": masking.screened}
 
 
 def _connect(file: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=SECONDS / 2)
     connection.isolation_level = None
-    connection.text_factory = lambda raw: raw.decode(errors="replace")[:CELL_CHARS]
+    connection.text_factory = lambda raw: raw.decode(errors="replace")
     connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
     return connection
@@ -79,7 +80,7 @@ def _open_virtual_tables(connection: sqlite3.Connection) -> None:
 def _cell(value: object, is_hidden: bool) -> str | None:
     if value is None:
         return MASK if is_hidden else None
-    return f"<{len(value):,} bytes>" if isinstance(value, bytes) else str(value)
+    return f"<{len(value):,} bytes>" if isinstance(value, bytes) else str(value)[:CELL_CHARS]
 
 
 def _explained(error: Exception) -> AdapterError:
@@ -98,8 +99,8 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_FSIZE, (SORTING_BYTES, SORTING_BYTES))
     # It must end by itself too, if the adapter is killed meanwhile.
     resource.setrlimit(resource.RLIMIT_CPU, (2 * round(SECONDS),) * 2)
-    path, statement, declared = json.load(sys.stdin)
+    request = pickle.load(sys.stdin.buffer)  # Only the adapter writes to it.
     try:
-        json.dump(_answer(Path(path), statement, SecretColumns(declared)), sys.stdout)
+        json.dump(_answer(*request), sys.stdout)
     except AdapterError as refusal:
         json.dump({"refusal": [refusal.kind, str(refusal)]}, sys.stdout)

@@ -55,7 +55,7 @@ async def _repo_sql(context: Context, arguments: Query) -> Result:
 
 def _answer(address: Path | str, sql: str, secrets: SecretColumns, redactor: Redactor) -> Result:
     try:
-        return _presented(_query(address, sql, secrets), redactor)
+        return _presented(_query(address, sql, secrets, redactor), redactor)
     except AdapterError as error:
         said = _shown(str(error), redactor, _ERROR_CHARS)  # It may quote a value.
         if error.kind == "invalid" and re.search("no such|does not exist", said):
@@ -64,14 +64,14 @@ def _answer(address: Path | str, sql: str, secrets: SecretColumns, redactor: Red
         raise AdapterError(error.kind, said) from None
 
 
-def _query(address: Path | str, sql: str, secrets: SecretColumns) -> Rows:
+def _query(address: Path | str, sql: str, secrets: SecretColumns, redactor: Redactor) -> Rows:
     if isinstance(address, Path):
         from tonttu_adapter.repo.sql import sqlite
 
-        return sqlite.query(address, sql, secrets)
+        return sqlite.query(address, sql, secrets, redactor)
     from tonttu_adapter.repo.sql import postgres  # Its driver is slow to import.
 
-    return postgres.query(address, sql, secrets)
+    return postgres.query(address, sql, secrets, redactor)
 
 
 def _overview(address: Path | str) -> Result:
@@ -93,6 +93,8 @@ def _presented(found: Rows, redactor: Redactor) -> Result:
     lines = [" | ".join("NULL" if cell is None else cell for cell in row) for row in rows]
     more = [f"[Only the first {counted(len(rows), 'row')}.]"] if found.has_more else []
     text = "\n".join([" | ".join(found.columns), *lines, *more]) if rows else "No rows."
+    if found.screened:
+        text += f"\n[Secrets in {', '.join(found.screened)} were masked before the query read them.]"
     return Result(text, found.model_copy(update={"rows": rows}))
 
 
