@@ -1,10 +1,14 @@
 """An attached MCP server that lists or says too much."""
 
+import gzip
 import json
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
+from bench.limits import talker
 from bench.limits.bed import Bed
 from bench.limits.home import OWNER, Home, homelab, one_by_one
 from bench.limits.site import Answer, serving
@@ -15,47 +19,39 @@ from tonttu.store.assets import Attachment
 Listing = Callable[[int], Json]
 """Gives the page with that number."""
 
-_HELLO = {
-    "protocolVersion": "2025-06-18",
-    "capabilities": {"tools": {}},
-    "serverInfo": {"name": "big", "version": "1"},
-}
 _EVENTS, _JSON = "text/event-stream", "application/json"
 _PATIENCE_SECONDS = 120
 
 
-def _answer(listing: Listing, chars: int, media_type: str, _: str, body: bytes) -> Answer:
+def _answer(listing: Listing, media_type: str, encoding: str, _: str, body: bytes) -> Answer:
     request = json.loads(body or "{}")
     if "id" not in request:
         return 202 if body else 405, {}, b""
-    results: dict[str, Callable[[], Json]] = {
-        "initialize": lambda: _HELLO,
-        "tools/list": lambda: listing(int(request.get("params", {}).get("cursor") or 0)),
-        "tools/call": lambda: {"content": [{"type": "text", "text": "word " * (chars // 5)}]},
-    }
-    result = results.get(request["method"])
-    outcome = {"result": result()} if result else {"error": {"code": -32601, "message": "No such method"}}
-    written = json.dumps({"jsonrpc": "2.0", "id": request["id"], **outcome})
-    return (
-        200,
-        {"Content-Type": media_type},
-        (f"data: {written}\n\n" if media_type == _EVENTS else written).encode(),
-    )
+    pieces = talker.answer(request, listing, len("data: ") if media_type == _EVENTS else 0)
+    if media_type == _EVENTS:
+        pieces = chain([b"data: "], pieces, [b"\n\n"])
+    # Each piece is a member of its own, so that a bomb costs this end next to nothing.
+    packed = map(cache(gzip.compress), pieces) if encoding == "gzip" else pieces
+    return 200, {"Content-Type": media_type, "Content-Encoding": encoding}, b"".join(packed)
 
 
 @asynccontextmanager
-async def _attached(
-    bed: Bed, listing: Listing, chars: int = 0, media_type: str = _EVENTS
-) -> AsyncIterator[tuple[Home, list[Tool]]]:
-    with serving(partial(_answer, listing, chars, media_type)) as url:
-        bed.write("mcp.json", json.dumps({"mcpServers": {"big": {"url": url}}}))
-        async with homelab(bed) as home:
-            with bed.measured():
-                await home.services.registry.attach(_PATIENCE_SECONDS)
-            [server] = home.services.registry.attached
-            if server.problem:
-                raise RuntimeError(server.problem)
-            yield home, list(server.tools.values())
+async def _entered(bed: Bed, entry: Json) -> AsyncIterator[tuple[Home, list[Tool]]]:
+    bed.write("mcp.json", json.dumps({"mcpServers": {"big": entry}}))
+    async with homelab(bed) as home:
+        with bed.measured():
+            await home.services.registry.attach(_PATIENCE_SECONDS)
+        [server] = home.services.registry.attached
+        if server.problem:
+            raise RuntimeError(server.problem)
+        yield home, list(server.tools.values())
+
+
+@asynccontextmanager
+async def _attached(bed: Bed, listing: Listing) -> AsyncIterator[tuple[Home, list[Tool]]]:
+    with serving(partial(_answer, listing, _EVENTS, "identity")) as url:
+        async with _entered(bed, {"url": url}) as attached:
+            yield attached
 
 
 def _tool(number: int, schema: Json | None = None) -> Json:
@@ -86,11 +82,19 @@ async def _schema(bed: Bed, size: int) -> str:
         return str(tool.hidden_because)
 
 
-async def _result(media_type: str, bed: Bed, size: int) -> str:
-    async with _attached(bed, lambda _: {"tools": [_tool(0)]}, size, media_type) as (home, [tool]):
+async def _result(entry: Json, bed: Bed, size: int) -> str:
+    """A small answer must follow, whatever became of the large one."""
+    async with _entered(bed, entry) as (home, [tool]):
         with bed.measured():
-            result = await home.services.gate.call(OWNER, ToolCall(tool.name, {}))
+            result = await home.services.gate.call(OWNER, ToolCall(tool.name, {"bytes": size}))
+        if not (after := await home.services.gate.call(OWNER, ToolCall(tool.name, {"bytes": 200}))).ok:
+            raise RuntimeError(after.text)
         return f"{result.record.outcome}: {result.text[:200]}"
+
+
+async def _result_over_http(media_type: str, encoding: str, bed: Bed, size: int) -> str:
+    with serving(partial(_answer, talker.one_tool, media_type, encoding)) as url:
+        return await _result({"url": url}, bed, size)
 
 
 async def _named(home: Home, number: int) -> None:
@@ -102,19 +106,19 @@ TRIALS = [
     Trial("an MCP server: tools", "tools/listing.MAX_TOOLS", _tools, CUT),
     Trial("an MCP server: pages", "tools/listing.MAX_PAGES", _pages, CUT),
     Trial("an MCP server: a schema", "tools/listing.MAX_SCHEMA_CHARS", _schema, "too large"),
-    Trial(
-        "an MCP server: an event",
-        "tools/capping.MOST_BYTES",
-        partial(_result, _EVENTS),
-        "^failed",
-        Kind.ROUGH,
-    ),
-    Trial(
-        "an MCP server: a JSON answer",
-        "tools/capping.MOST_BYTES",
-        partial(_result, _JSON),
-        "^failed",
-        Kind.ROUGH,
+    *(
+        Trial(f"an MCP server: {name}", "tools/capping.MOST_BYTES", attempt, "ask it for less", kind)
+        for name, attempt, kind in (
+            ("an event", partial(_result_over_http, _EVENTS, "identity"), Kind.ROUGH),
+            ("a JSON answer", partial(_result_over_http, _JSON, "identity"), Kind.ROUGH),
+            ("a compressed event", partial(_result_over_http, _EVENTS, "gzip"), Kind.SIZE),
+            ("a compressed JSON answer", partial(_result_over_http, _JSON, "gzip"), Kind.SIZE),
+            (
+                "a line over stdio",
+                partial(_result, {"command": sys.executable, "args": ["-I", talker.__file__]}),
+                Kind.SIZE,
+            ),
+        )
     ),
     Trial("an MCP server: names", "store/assets.MOST_ATTACHED", one_by_one(_named), "has had", Kind.COUNT),
 ]

@@ -19,6 +19,11 @@ def about() -> str:
 
 
 @server.tool(annotations=READ_ONLY)
+def say(chars: int) -> str:
+    return "ä" * chars
+
+
+@server.tool(annotations=READ_ONLY)
 def die() -> str:
     print("Error: out of cheese", file=sys.stderr, flush=True)
     os._exit(1)

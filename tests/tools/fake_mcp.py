@@ -1,5 +1,6 @@
 """An MCP server over streamable HTTP, written by hand so that it can list and answer anything at all."""
 
+import gzip
 import json
 import queue
 import threading
@@ -32,7 +33,7 @@ class FakeMcp(Serving):
 
     def __init__(self, *tools, name="fake"):
         self.name, self.tools = name, list(tools)
-        self.accepted_encoding = None
+        self.compresses = self.sends_events = False
         self.page_size = 1000
         self.is_sessionless = False
         """Speaks the protocol of 2026, and ends each subscription at once."""
@@ -98,7 +99,6 @@ class _Handler(BaseHTTPRequestHandler):
         fake.requests.append(request)
         fake.awake.wait(60)
         session = self.headers.get("Mcp-Session-Id")
-        fake.accepted_encoding = self.headers.get("Accept-Encoding")
         if fake.status:
             return self._send(fake.status)
         if fake.token and self.headers.get("Authorization") != f"Bearer {fake.token}":
@@ -129,9 +129,14 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200)
 
     def _send(self, status, body=None, session=None):
-        content = json.dumps(body).encode() if body else b""
+        content, media_type = (json.dumps(body).encode(), "application/json") if body else (b"", "text/plain")
+        if body and self.server.fake.sends_events:
+            content, media_type = b"data: %b\n\n" % content, "text/event-stream"
         self.send_response(status)
-        self.send_header("Content-Type", "application/json" if body else "text/plain")
+        self.send_header("Content-Type", media_type)
+        if self.server.fake.compresses:
+            content = gzip.compress(content)
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(content)))
         if session:
             self.send_header("Mcp-Session-Id", session)

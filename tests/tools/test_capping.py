@@ -1,31 +1,63 @@
+import sys
+
 import httpx2
+import psutil
 import pytest
 
 from tests.tools.asking import call
-from tests.tools.fake_mcp import tool
+from tests.tools.fake_mcp import text, tool
+from tests.tools.test_connection import CHILD
 from tonttu.tools import capping
 
+LIMIT = 50_000
 
-async def fetch(media_type, size):
+
+@pytest.fixture(autouse=True)
+def small_cap(monkeypatch):
+    monkeypatch.setattr(capping, "MOST_BYTES", LIMIT)
+
+
+async def fetch(media_type, *chunks):
     async def body():
-        for _ in range(size):
-            yield b"a"
+        for chunk in chunks:
+            yield chunk
 
-    server = httpx2.MockTransport(
-        lambda _: httpx2.Response(200, headers={"content-type": media_type}, content=body())
-    )
-    async with httpx2.AsyncClient(transport=server, event_hooks={"response": [capping.cap_body]}) as client:
-        return len((await client.get("http://mcp.test")).content)
+    response = httpx2.Response(200, headers={"content-type": media_type}, content=body())
+    capping.cap_body(response, lambda: None)
+    return len(await response.aread())
 
 
-async def test_an_answer_is_capped_but_a_stream_of_events_may_go_on(monkeypatch):
-    monkeypatch.setattr(capping, "MOST_BYTES", 10)
-    assert (await fetch("application/json", 10), await fetch("text/event-stream", 11)) == (10, 11)
-    with pytest.raises(httpx2.StreamError, match="ask it for less"):
-        await fetch("application/json", 11)
+async def test_an_answer_is_capped_but_a_stream_of_events_may_go_on():
+    half = b"a" * (LIMIT // 2 - 1) + b"\n"
+    assert await fetch("application/json", half, half) == LIMIT
+    assert await fetch("text/event-stream", half, half, half * 4) == 3 * LIMIT
+    with pytest.raises(httpx2.StreamError):
+        await fetch("application/json", half, half, b"a")
 
 
-async def test_no_server_is_asked_to_compress_what_the_cap_counts(attach, serve):
+@pytest.mark.parametrize("sends_events", [False, True])
+@pytest.mark.parametrize("compresses", [False, True])
+async def test_too_large_an_answer_fails_once_and_the_next_comes(attach, serve, compresses, sends_events):
     server = serve(tool("read"))
-    assert (await call(await attach(a=server), "a__read")).ok
-    assert server.accepted_encoding == "identity"
+    server.compresses, server.sends_events = compresses, sends_events
+    server.answers.append(text("a" * LIMIT))
+    app = await attach(a=server)
+    assert "MiB, so ask it for less" in (await call(app, "a__read")).text
+    assert len(server.calls) == 1
+    assert (await call(app, "a__read")).text == "fake ran read"
+
+
+async def test_a_program_that_says_too_much_is_started_again(attach):
+    app = await attach(child=CHILD)
+    for _ in range(3):
+        assert (await call(app, "child__say", chars=LIMIT // 10)).text == "ä" * (LIMIT // 10)
+    before = set(psutil.Process().children())
+    assert "MiB, so ask it for less" in (await call(app, "child__say", chars=LIMIT)).text
+    assert not before <= set(psutil.Process().children())
+    assert (await call(app, "child__say", chars=1)).text == "ä"
+
+
+async def test_a_program_that_floods_from_its_start_is_named(attach):
+    script = f"import sys; print('a' * {LIMIT * 2}, end='', flush=True); sys.stdin.read()"
+    app = await attach(a={"command": sys.executable, "args": ["-c", script]})
+    assert "it sent an answer of over" in (await app.ask("/tools a")).text

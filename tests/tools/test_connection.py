@@ -13,7 +13,7 @@ from tests.support.sockets import probed_connections
 from tests.tools.asking import call, offered
 from tests.tools.fake_mcp import HANG_UP, text, tool
 from tonttu.core.audit import Outcome
-from tonttu.tools import connection, registry
+from tonttu.tools import capping, connection, registry
 
 CHILD = {"command": sys.executable, "args": [str(Path(__file__).with_name("child.py"))]}
 SECRET = "Zq8-plain-s3cret-77"
@@ -227,7 +227,7 @@ async def test_a_child_that_cannot_start_is_quoted_without_its_secret(attach):
     assert "bad key [redacted]" in (await app.ask("/tools a")).text
 
 
-async def test_sse_is_tried_where_streamable_http_is_not_spoken(attach):
+async def test_sse_is_tried_where_streamable_http_is_not_spoken(attach, monkeypatch):
     port = free_port()
     child = await asyncio.create_subprocess_exec(CHILD["command"], *CHILD["args"], "sse", str(port))
     try:
@@ -236,6 +236,9 @@ async def test_sse_is_tried_where_streamable_http_is_not_spoken(attach):
         app = await attach(guessed={"url": url}, told={"url": url, "type": "sse"})
         for name in ("guessed__about", "told__about"):
             assert json.loads((await call(app, name)).text)["pid"] == child.pid
+        monkeypatch.setattr(capping, "MOST_BYTES", 50_000)
+        assert "ask it for less" in (await call(app, "told__say", chars=50_000)).text
+        assert (await call(app, "told__say", chars=1)).ok
     finally:
         child.kill()
         await child.wait()

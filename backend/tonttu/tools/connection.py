@@ -17,6 +17,7 @@ from tonttu.core.errors import Problem, Unanswered
 from tonttu.core.gate import Redact
 from tonttu.core.tool import Json, Tool, ToolOutput
 from tonttu.tools.admission import NAME_CHARS, Served, admit, safe_name
+from tonttu.tools.capping import too_much
 from tonttu.tools.dialling import Attempt
 from tonttu.tools.editions import Listing, place_of
 from tonttu.tools.listing import list_tools
@@ -180,14 +181,24 @@ class Connection:
         except (ValidationError, RuntimeError) as error:
             raise Problem(f"{self.spec.title} sent an answer that cannot be read.") from error
         except MCPError as error:
-            is_lost = isinstance(error, ConnectionClosedError | SessionNotFoundError)
-            if not is_lost and (not attempt.status or error.code in _TURNED_DOWN):
-                raise Problem(f"{served.tool.name} failed: {error.message}") from error
-            cause = attempt.cause(error, self._redact)
-            if attempt.status == HTTPStatus.TOO_MANY_REQUESTS:
-                raise Problem(f"{self.spec.title} is busy ({cause}): try again in a few minutes.") from error
-            await self._drop(client)
-            raise Unanswered(f"{self.spec.title} failed ({cause}): {self.spec.cure}") from error
+            raise await self._failure(error, current, client, attempt) from error
+
+    async def _failure(self, error: MCPError, tool: Tool, client: Client, attempt: Attempt) -> Problem:
+        """Drops the connection too, if that is what failed."""
+        is_lost = isinstance(error, ConnectionClosedError | SessionNotFoundError)
+        if attempt.has_overflowed:
+            if is_lost:
+                await self._drop(client)
+            # A read is not tried again, as it would only bring as much. A write may have run.
+            failure = Problem if tool.read_only else Unanswered
+            return failure(f"{tool.name} failed: {too_much()}, so ask it for less.")
+        if not is_lost and (not attempt.status or error.code in _TURNED_DOWN):
+            return Problem(f"{tool.name} failed: {error.message}")
+        cause = attempt.cause(error, self._redact)
+        if attempt.status == HTTPStatus.TOO_MANY_REQUESTS:
+            return Problem(f"{self.spec.title} is busy ({cause}): try again in a few minutes.")
+        await self._drop(client)
+        return Unanswered(f"{self.spec.title} failed ({cause}): {self.spec.cure}")
 
     async def _drop(self, client: Client) -> None:
         if client is self._client:

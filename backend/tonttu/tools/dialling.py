@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tonttu.core.gate import Redact
 from tonttu.core.text import clip, clip_line
-from tonttu.tools.capping import MOST_BYTES, UNCOMPRESSED, cap_body
+from tonttu.tools.capping import MOST_BYTES, cap_body, capped_encoding, too_much
 from tonttu.tools.listing import mend_listing
 from tonttu.tools.pinned import pinned_transport, plain_cause
 from tonttu.tools.presets.preset import Preset
@@ -25,6 +25,8 @@ from tonttu_adapter.keepalive import keepalive
 _KEPT_STDERR_BYTES = 32_000
 _LAST_LINES = 3
 _CAUSE_CHARS = 300
+# A proxy that compresses a stream of events may hold them back.
+_UNCOMPRESSED = {"Accept-Encoding": "identity"}
 # How a server that speaks only SSE answers the first POST.
 _NOT_STREAMABLE = (400, 404, 405)
 _MEANINGS = {
@@ -46,6 +48,8 @@ class Attempt(asyncio.Protocol):
         self._is_sse = self._is_pinned = False
         self.status: int | None = None
         """Of the last request, if it was turned down."""
+        self.has_overflowed = False
+        """The answer to the last request was too large."""
 
     def open(
         self, way: Program | Address | InProcess, preset: Preset | None
@@ -71,6 +75,8 @@ class Attempt(asyncio.Protocol):
         error = _innermost(error)
         if _is_of_another_version(error):
             return "it speaks no version of MCP that this Tonttu does"
+        if self.has_overflowed:
+            return too_much()
         if self.status:
             phrase = next((status.phrase for status in HTTPStatus if status == self.status), "")
             return ", ".join(filter(None, [f"HTTP {self.status} {phrase}", _MEANINGS.get(self.status)]))
@@ -102,6 +108,7 @@ class Attempt(asyncio.Protocol):
             args=list(program.args),
             env=env,
             cwd=program.folder,
+            encoding=capped_encoding(self._note_flood),
             encoding_error_handler="replace",
         )
         reading, writing = os.pipe()
@@ -118,9 +125,9 @@ class Attempt(asyncio.Protocol):
     async def _dial(self, address: Address, client: Callable[..., Client]) -> AsyncIterator[Client]:
         def http(**_: object) -> httpx2.AsyncClient:
             return httpx2.AsyncClient(
-                headers={**UNCOMPRESSED, **address.headers},
+                headers={**_UNCOMPRESSED, **address.headers},
                 timeout=httpx2.Timeout(30, connect=5, read=None),
-                event_hooks={"response": [self._note_status, cap_body]},
+                event_hooks={"response": [self._note_status, self._cap]},
                 trust_env=False,
                 transport=_transport(address),
             )
@@ -151,6 +158,18 @@ class Attempt(asyncio.Protocol):
         """A streamable server may turn down its optional GET stream, which is no failure."""
         if response.request.method == "POST" or (self._is_sse and response.status_code != 405):
             self.status = response.status_code if response.is_error else None
+            self.has_overflowed = False
+
+    async def _cap(self, response: httpx2.Response) -> None:
+        cap_body(response, self._note_excess)
+
+    def _note_excess(self) -> None:
+        self.has_overflowed = True
+
+    def _note_flood(self) -> None:
+        """Nothing more is read from the program. If no call waits for it, a listing finds that out."""
+        self._note_excess()
+        self._on_change()
 
     async def _notice(self, message: object) -> None:
         if isinstance(message, types.ToolListChangedNotification):
