@@ -31,6 +31,19 @@ def test_only_the_request_in_a_story_asks():
     assert [word.text for word in asking] == ["which", "port", "does", "it", "use"]
 
 
+@pytest.mark.parametrize(
+    ("text", "stretches"),
+    [
+        ("Stop a, b and c", ["stop a, b and c"]),
+        ("logs since Monday", ["logs since monday"]),
+        ("stop it since it hangs, thanks", ["stop it", "since it hangs", "thanks"]),
+        ('it says "no: full" when I save. Why?', ['it says "no: full" when i save', "why?"]),
+    ],
+)
+def test_a_message_is_split_at_its_pauses(text, stretches):
+    assert read_clauses(text).stretches == stretches
+
+
 def test_an_aftermath_is_a_bad_one():
     assert tells_of_aftermath("change one line in compose.yaml and now it won't start")
     assert not tells_of_aftermath("plex has moved, and now lives on the SSD")

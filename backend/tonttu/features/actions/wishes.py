@@ -26,23 +26,24 @@ _SPLIT_VERBS = {
     Action.START: r"(?:bring|start) (.+?) (?:back up|back|up)|(?:turn|switch) (.+?) (?:back )?on",
     Action.STOP: r"(?:shut|take|bring) (.+) down|(?:turn|switch) (.+) off",
 }
-_CLAUSE_END = re.compile(r"[;!?\n]|[.,:](?:\s|$)| [-–—] | (?:because|since|so that|and then|then) ")
 _TRAILER = re.compile(
     r"(?: (?:please|pls|now|right now|for now|then|again|for me|thanks|thank you|too|bitte))+$"
 )
 _ADDRESSED = re.compile(r"\b(?:please|pls|plz|kindly|bitte|you|u|go ahead|let'?s)\b")
 _OUTCOME = re.compile(
-    r"^(?:still|nothing|already|same)\b|^(?:and|but) .*\b(?:is|was|still)\b"
+    r"^(?:because |since |so that )?(?:still|nothing|already|same)\b|^(?:and|but) .*\b(?:is|was|still)\b"
     r"|\b(?:same (?:thing|result|error)|no (?:luck|change|joy)|(?:didn'?t|doesn'?t) help)\b"
+    r'|["“][^"”]*[.,:;] .*["”]'  # A line of a log is quoted.
 )
+_FORBIDS = re.compile(r"\b(?:don'?t|do not|never)\W*$")
 _ARTICLES = re.compile(r"^(?:(?:the|my|our|whole|entire|container|project|stack) )+")
 _KINDS = re.compile(r" (?:containers?|services?|stack|project)$")
 _CONDITION = re.compile(r"\b(?:when(?:ever)?|if|every time|each time)\b")
 _LATER = re.compile(
-    r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|"
+    r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|not (?:now|yet)|"
     r"at \d|at (?:noon|midnight)|in (?:\d|an? ))"
 )
-_LEAD_IN = re.compile(r"^(?:(?:but|and|only|from now on|do (?:it|that)) )*")
+_LEAD_IN = re.compile(r"^(?:(?:but|and|only|because|since|so that|from now on|do (?:it|that)) )*")
 _DESTROY = r"(?:delete|remove|rm|rmi|prune|purge|wipe|destroy|erase|nuke|drop|clean ?up|get rid of|uninstall)"
 _SWEEPING = r"(?:(?:all|of|the|my|every|any|old|unused|dangling|stopped|docker|-\w+) )*"
 _THING = re.compile(
@@ -111,12 +112,9 @@ def read_deletion(text: str) -> Deletion | None:
 
 
 def _clauses(text: str) -> list[str]:
-    if len(text) > _LONGEST_ORDER:
-        return []
-    # The commas of a list ("a, b and c") end no clause.
-    plain = re.sub(r", (?=(?:[\w.-]+, )*[\w.-]+,? and [\w.-]+\W*$)", ",", text.lower().replace("’", "'"))
-    parts = (" ".join(part.replace("`", "").split()) for part in _CLAUSE_END.split(plain))
-    return list(filter(None, parts))
+    """Each with what runs on from it, or "restart it but not now" would be an order."""
+    stretches = read_clauses(text).stretches if len(text) <= _LONGEST_ORDER else ()
+    return list(filter(None, (" ".join(each.replace("`", "").rstrip("?").split()) for each in stretches)))
 
 
 def _commanding(clauses: list[str]) -> Iterator[str]:
@@ -124,7 +122,8 @@ def _commanding(clauses: list[str]) -> Iterator[str]:
     for place, clause in enumerate(clauses):
         after = clauses[place + 1 :]
         is_told = len(after) > _MOST_REASONS or any(map(_OUTCOME.search, after))
-        if _ADDRESSED.search(clause) or not is_told:
+        is_forbidden = place > 0 and _FORBIDS.search(clauses[place - 1])
+        if not is_forbidden and (_ADDRESSED.search(clause) or not is_told):
             yield re.sub(f"^{_POLITE}", "", clause)
 
 

@@ -1,7 +1,8 @@
 """Tells what a message asks for from what it only tells, by its clauses' build, whatever their topic."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +11,13 @@ from tonttu.features.reading.words import READ_CHARS, Meaning, Word, meanings_in
 _PLAIN_WORDS = 20
 _TERSE_WORDS = 6
 _QUOTED = re.compile(r'["“`][^"”`]*["”`]')
-_CLAUSE_END = re.compile(
-    r"(?<=\?)(?![?!])|[;!\n。]|[.,:](?:\s|$)| [-–—] | (?=(?:and now|but|because|when|whenever) )"
+# The commas of a list ("a, b and c") are no pause, and neither is the "since" of "since Monday".
+_PAUSE = re.compile(
+    rf"(?P<quoted>{_QUOTED.pattern})|(?<=\?)(?![?!])|[;!\n。]|[.:](?:\s|$)| [-–—] | (?:and )?then "
+    r"|,(?! (?:[\w.-]+, )*[\w.-]+,? and [\w.-]+\W*$)(?:\s|$)"
+    r"| (?=because |so that |since (?:(?:it|its|they|i|we)\b|(?:\w+ ){1,3}(?:is|are|was|has|keeps)))"
 )
+_RIDER = re.compile(r" (?=(?:and now|but|when|whenever) )")
 _OPENING = re.compile(r"^\W*(?:(?:please|pls|plz|hey|hi|ok|okay|so|and|also|now|just|tonttu|bitte)\b\W*)*")
 _QUESTION = re.compile(
     r"(?:whats?|which|where|who|why|hows?|is|are|does|should|tell me)\b|when (?:did|do|does|is|was|will)\b"
@@ -64,7 +69,15 @@ class Clause:
 
 @dataclass(frozen=True)
 class Clauses:
-    each: Sequence[Clause]
+    stretches: Sequence[str]
+    """From one pause to the next, in lower case. Each is a clause, with any "when" or "but" that runs on."""
+
+    @cached_property
+    def each(self) -> list[Clause]:
+        """Without courtesies and quotations."""
+        parts = (part for each in self.stretches for part in _RIDER.split(plain(_QUOTED.sub("", each))))
+        clauses = (Clause(_OPENING.sub("", part).strip()) for part in parts)
+        return [clause for clause in clauses if not clause.is_courtesy]
 
     @property
     def is_plain_request(self) -> bool:
@@ -91,9 +104,17 @@ class Clauses:
 
 
 def read_clauses(text: str) -> Clauses:
-    parts = _CLAUSE_END.split(_QUOTED.sub("", plain(text[:READ_CHARS])))
-    clauses = (Clause(_OPENING.sub("", part).strip()) for part in parts)
-    return Clauses([clause for clause in clauses if not clause.is_courtesy])
+    stretches = _between_pauses(unicodedata.normalize("NFKC", text[:READ_CHARS]).lower().replace("’", "'"))
+    return Clauses([" ".join(each.split()) for each in stretches if each.strip()])
+
+
+def _between_pauses(text: str) -> Iterator[str]:
+    start = 0
+    for pause in _PAUSE.finditer(text):
+        if not pause["quoted"]:
+            yield text[start : pause.start()]
+            start = pause.end()
+    yield text[start:]
 
 
 def tells_of_aftermath(text: str) -> bool:
