@@ -11,6 +11,8 @@ STORIES = [
     "start {}, it runs for two seconds, exits. every single time",
     "prune images, reboot, and {} is no more",
     "remember that i moved {} to the new disk, well now it wont start",
+    "remember that error from {}, why did it happen",
+    "remember that {} crash yesterday, it's down again",
     "tried to add the mcp integration to {} and now it loops",
     "rebooted the nas in the middle of updating {}. now it just stops",
     "tried to harden {}, it hates it",

@@ -14,16 +14,11 @@ from tonttu.core.text import clip, counted
 from tonttu.core.turn import Turn
 from tonttu.features.actions.deciding import require_owners_hand
 from tonttu.features.notes.book import add_note, all_notes, remove_note
-from tonttu.features.reading.clauses import tells_of_aftermath
+from tonttu.features.notes.wishes import fact_to_keep
 from tonttu.services import Services
 
 MOST_SHOWN = 30
 MOST_BUTTONS = 8
-# "Remember that as a skill" is for skills, and "remember that outage?" is a question.
-_WISH = (
-    r"(?is)(?:(?:please,? )?(?:remember|keep in mind|make a note)(?:,? that (?!as )|:)"
-    r"|(?:muista,? että|merke? dir,? dass|recuerda que|retiens que|ricorda che|onthoud dat) )(.+)"
-)
 
 
 class NoteCommands:
@@ -36,10 +31,9 @@ class NoteCommands:
 
     async def order(self, turn: Turn, history: Sequence[Exchange]) -> Briefing | None:
         is_own = turn.message.principal.role is Role.OWNER and turn.source is Source.LOOK
-        wish = re.fullmatch(_WISH, turn.message.text) if is_own else None
-        if not wish or re.search(r"\?(?:\s|$)", wish[1]) or tells_of_aftermath(wish[1]):
+        if not (is_own and (fact := fact_to_keep(turn.message.text))):
             return None
-        return Briefing("I made a note of that.", await self._keep(wish[1]), is_whole=True)
+        return Briefing("I made a note of that.", await self._keep(fact), is_whole=True)
 
     async def look(self, turn: Turn, history: Sequence[Exchange]) -> Briefing | None:
         if not (turn.message.principal.may(Scope.HOMELAB) and (notes := await all_notes(self._services))):
