@@ -31,6 +31,13 @@ async def test_the_proxy_is_blamed_only_for_its_own_answers(fake_docker, path, s
         await Engine(fake_docker.url).get(path)
 
 
+@pytest.mark.parametrize(("status", "body"), [(200, b"<html>"), (404, b"<html>"), (200, {})])
+async def test_another_server_is_not_taken_for_docker(fake_docker, status, body):
+    fake_docker.answer = lambda _: (status, body)
+    with pytest.raises(AdapterError, match="is not Docker; correct DOCKER_HOST"):
+        await Engine(fake_docker.url).get("/info")
+
+
 @pytest.mark.parametrize("versions", [("1.12", "1.41"), ("1.24", "1.51"), ("1.44", "1.56")])
 async def test_space_is_measured_for_two_callers_on_any_engine(adapter, fake_docker, versions):
     fake_docker.add("web")

@@ -8,12 +8,13 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlencode
 
 from tonttu_adapter.errors import AdapterError, DockerTimeoutError
 
 if TYPE_CHECKING:
-    from docker import APIClient
-    from requests import Response
+    from urllib3 import BaseHTTPResponse as Response
+    from urllib3 import HTTPConnectionPool
 
 Json = dict[str, Any]
 Query = Mapping[str, str | int]
@@ -58,7 +59,7 @@ class Engine:
 
         def fetch() -> Any:
             with self._open(path, query, timeout) as response:
-                return response.json()
+                return self._json(response)
 
         return await self._in_thread(fetch)
 
@@ -77,7 +78,7 @@ class Engine:
 
         def stream() -> T:
             with self._open(path, query) as response:
-                body: Any = response.raw
+                body: Any = response
                 body.auto_close = False
                 return consume(io.BufferedReader(body, 1 << 16))
 
@@ -90,11 +91,9 @@ class Engine:
 
         def pump() -> None:
             with self._open(path, query, timeout) as response:
-                bodies.append(response.raw)
-                # With no chunk size, each line comes as it arrives. The types of requests forbid it.
-                arriving = response.iter_lines(None)  # type: ignore[call-overload]
-                for line in () if is_closed.is_set() else arriving:
-                    loop.call_soon_threadsafe(lines.put_nowait, line)
+                bodies.append(response)
+                for line in () if is_closed.is_set() else response:
+                    loop.call_soon_threadsafe(lines.put_nowait, line.rstrip())
 
         pumping = loop.run_in_executor(self._threads, pump)
         pumping.add_done_callback(lambda _: lines.put_nowait(None))
@@ -111,25 +110,24 @@ class Engine:
                     body.shutdown()
 
     def _post(self, path: str) -> bool:
-        from docker import APIClient
         from docker.errors import DockerException
+        from urllib3.exceptions import HTTPError
 
         try:
-            with APIClient(self._write_host, version="1.44") as client:
-                client.trust_env = False
-                url = f"{client.base_url}/v{self._version or self._negotiate()}{path}"
-                response = client.post(url, timeout=_WRITE_SECONDS, allow_redirects=False)
-        except (OSError, DockerException) as error:
+            with _connect(self._write_host) as pool:
+                target = f"/v{self._version or self._negotiate()}{path}"
+                response = pool.urlopen("POST", target, retries=False, redirect=False, timeout=_WRITE_SECONDS)
+        except (OSError, HTTPError, DockerException) as error:
             raise _write_failure(self._write_host, error) from error
-        if response.status_code in (502, 504):
+        if response.status in (502, 504):
             raise AdapterError("uncertain", "The socket proxy got no answer from Docker.")
-        if response.status_code == 403 and not _is_dockers_own(response):
+        if response.status == 403 and not _is_dockers_own(response):
             raise AdapterError(
                 "unavailable", "The socket proxy refuses writes: allow start, stop and restart."
             )
-        if response.status_code not in (204, 304):
+        if response.status not in (204, 304):
             raise _refusal(path, response)
-        return response.status_code == 204
+        return response.status == 204
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
@@ -141,7 +139,7 @@ class Engine:
 
         try:
             with self._versioned(path, query, timeout) as response:
-                if response.status_code != 200:
+                if response.status != 200:
                     raise _refusal(path, response)
                 yield response
         except (OSError, HTTPError, DockerException) as error:
@@ -150,7 +148,7 @@ class Engine:
     def _versioned(self, path: str, query: Query | None, timeout: float | None) -> "Response":
         if self._version:
             response = self._request(f"/v{self._version}{path}", query, timeout)
-            if response.status_code != 400:
+            if response.status != 400:
                 return response
             response.close()  # Docker may have been upgraded past the version agreed on.
         self._version = self._negotiate()
@@ -158,32 +156,32 @@ class Engine:
 
     def _negotiate(self) -> str:
         with self._request("/version") as response:
-            if response.status_code in _PROXY_STATUSES:
+            if response.status in _PROXY_STATUSES:
                 raise _refusal("/version", response)
-            offered = response.json().get("ApiVersion")
+            offered = self._json(response).get("ApiVersion")
         if not offered:
             raise self._not_docker()
         return ".".join(map(str, min(tuple(map(int, offered.split("."))), _NEWEST_API)))
 
     def _request(self, path: str, query: Query | None = None, timeout: float | None = None) -> "Response":
-        from requests import PreparedRequest
-
-        client, request = self._client(), PreparedRequest()
-        request.prepare("GET", client.base_url + path, params=query)
-        # Straight to the transport: a session's cookies, proxies and redirects would double the cost.
-        return client.get_adapter(client.base_url).send(
-            request, stream=True, timeout=timeout or self._timeout
+        if not hasattr(self._local, "pool"):
+            self._local.pool = _connect(self._host)
+        pool: HTTPConnectionPool = self._local.pool
+        target = f"{path}?{urlencode(query)}" if query else path
+        return pool.urlopen(
+            "GET",
+            target,
+            retries=False,
+            redirect=False,
+            timeout=timeout or self._timeout,
+            preload_content=False,
         )
 
-    def _client(self) -> "APIClient":
-        """One for each thread: the SDK pools sockets by URL, and closes pools that others still use."""
-        from docker import APIClient
-
-        client: APIClient | None = getattr(self._local, "client", None)
-        if client is None:
-            # Any version will do, as paths carry their own; naming one stops the SDK from asking.
-            client = self._local.client = APIClient(self._host, version="1.44", num_pools=1)
-        return client
+    def _json(self, response: "Response") -> Any:
+        try:
+            return response.json()
+        except ValueError as error:
+            raise self._not_docker() from error
 
     def _not_docker(self) -> AdapterError:
         return AdapterError(
@@ -214,6 +212,19 @@ class Engine:
         return AdapterError("unavailable", message)
 
 
+def _connect(host: str) -> "HTTPConnectionPool":
+    """The SDK's transport alone. Its own requests cost twice as much, and open a socket for each URL."""
+    from docker import APIClient
+    from requests import Request
+
+    # Any version will do, as paths carry their own; naming one stops the SDK from asking.
+    client = APIClient(host, version="1.44")
+    transport: Any = client.get_adapter(client.base_url)
+    any_request = Request("GET", client.base_url).prepare()
+    pool: HTTPConnectionPool = transport.get_connection_with_tls_context(any_request, verify=True)
+    return pool
+
+
 def _write_failure(host: str, error: Exception) -> AdapterError:
     from docker.errors import DockerException
     from urllib3.exceptions import ConnectTimeoutError
@@ -230,19 +241,25 @@ def _is_dockers_own(response: "Response") -> bool:
 
 
 def _refusal(path: str, response: "Response") -> AdapterError:
-    status = response.status_code
+    status = response.status
     if status in _PROXY_STATUSES and not _is_dockers_own(response):
         if status == 403:
             return AdapterError("unavailable", f"The socket proxy refuses {path}; add it to the allow-list.")
         return AdapterError("unavailable", "The socket proxy cannot reach Docker; start Docker on the host.")
-    is_json = "json" in response.headers.get("Content-Type", "")
-    reason = str(response.json().get("message") if is_json else response.reason).rstrip(".")
+    reason = _reason(response).rstrip(".")
     if status == 404 and path.startswith("/containers/"):
         # A start also gets this status for what the container needs, such as its network.
         if path.endswith("/start") and reason != f"No such container: {path.split('/')[2]}":
             return AdapterError("unavailable", f"Docker answered: {reason}.")
         return AdapterError("not_found", "That container has just been removed; list the containers again.")
     return AdapterError("not_found" if status == 404 else "unavailable", f"Docker answered: {reason}.")
+
+
+def _reason(response: "Response") -> str:
+    try:
+        return str(response.json()["message"])
+    except (ValueError, LookupError, TypeError):
+        return str(response.reason)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
