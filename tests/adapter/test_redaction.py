@@ -331,6 +331,18 @@ def test_fingerprints_mask_a_secret_without_holding_it(secret, before, after):
     assert secret not in other.redact(f"{before} ({secret}) {after}")
 
 
+def test_a_line_is_judged_by_its_own_digits_after_one_that_differs_only_in_them():
+    redactor = Redactor()
+    redactor.learn("pear-73-wagon")
+    for harmless, leaking, secret in [
+        ("next=password%4Dhunter", "next=password%3Dhunter", "hunter"),
+        ("using pear-74-wagon", "using pear-73-wagon", "pear-73-wagon"),
+        ("password=1", "password=7", "7"),
+    ]:
+        assert redactor.redact(harmless) == harmless
+        assert redactor.redact(leaking) == leaking.replace(secret, MASK)
+
+
 def test_fingerprints_are_salted():
     assert knowing("hunter2").fingerprints()[0].digest != knowing("hunter2").fingerprints()[0].digest
 

@@ -25,7 +25,7 @@ _READ_SECONDS = 8
 _UNSAFE_END = 1000
 
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY")
-_FULL_KEY_LINE = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[A-Za-z0-9+/]{64,76}")
+_FULL_KEY_LINE = re.compile(r"(?=\S*?[A-Z])(?=\S*?[a-z])[A-Za-z0-9+/]{64,76}")
 _KEY_PIECE = re.compile(r"(?<![\w+/=])[A-Za-z0-9+/]{2,}+={0,2}(?=\W{0,3}$)")
 
 

@@ -17,7 +17,8 @@ _ESCAPES = re.compile(
 
 def plain(text: str) -> str:
     """Without colour codes, control characters, and marks that reorder text."""
-    return _ESCAPES.sub("", text).rstrip()
+    line = text.removesuffix("\n")
+    return (line if line.isprintable() else _ESCAPES.sub("", line)).rstrip()
 
 
 def shortened(text: str, limit: int = LONGEST_LINE) -> str:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, Protocol
 from urllib.parse import quote, quote_plus, unquote
 
@@ -45,7 +46,7 @@ class KnownValues:
 
     def __init__(self) -> None:
         self._secrets: set[str] = set()
-        self._forms_by_gram: dict[str, list[str]] = {}
+        self._forms_by_gram: dict[tuple[str, ...], list[str]] = {}
         self._salt = os.urandom(16).hex()
 
     def add(self, secret: str) -> None:
@@ -53,14 +54,14 @@ class KnownValues:
             return
         self._secrets.add(secret)
         for form in _forms(secret):
-            for gram in {form[offset : offset + _GRAM] for offset in range(_STRIDE)}:
+            for gram in {tuple(form[offset : offset + _GRAM]) for offset in range(_STRIDE)}:
                 self._forms_by_gram.setdefault(gram, []).append(form)
 
     def find(self, text: str) -> Iterator[Span]:
         if not self._secrets:
             return
-        grams = {text[at : at + _GRAM] for at in range(0, len(text), _STRIDE)}
-        for form in {form for gram in grams for form in self._forms_by_gram.get(gram, ())}:
+        grams = zip(text[::_STRIDE], text[1::_STRIDE], text[2::_STRIDE], strict=False)
+        for form in set(chain.from_iterable(filter(None, map(self._forms_by_gram.get, grams)))):
             start = text.find(form)
             while start >= 0:
                 yield start, start + len(form)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from tonttu_adapter.redaction.commands import COMMAND_RULES
-from tonttu_adapter.redaction.rule import ARGUMENT, QUOTED, Rule, is_no_word, runs_in
+from tonttu_adapter.redaction.rule import ARGUMENT, QUOTED, Rule, is_no_word, outline_of, runs_in
 from tonttu_adapter.redaction.words import (
     PASSWORD_ABROAD,
     Promise,
@@ -138,7 +140,8 @@ _RULES = (
     Rule(("<",), r"(?i)<(?:\w{0,20}(?:password|secret|token|apikey))>(?P<secret>[^<\n]++)"),
     Rule(("",), r"(?<![\w+-])(?P<secret>[\w+-]{32,}+={0,2})", looks_random, run=32),
 )
-_RULES_BY_CUE = [(cue, rule) for rule in _RULES for cue in rule.cues]
+_RULES_BY_CUE = [(outline_of(cue).decode(), rule) for rule in _RULES for cue in rule.cues]
+_LONGEST_REMEMBERED = 1000
 
 _ASSIGNMENT = re.compile(
     r"(?<![\w.-])(?P<name>[\w.-]{2,100}+)(?P<closer>(?:\\?[\"'])?\]?)"
@@ -159,16 +162,35 @@ _ACCOUNT_CUE = re.compile(r"(?:login|users?|account|admin)s?=")
 _NAMES_A_SETTING = re.compile(r"[A-Z]++(?:_[A-Z]++)++[.,]?")
 
 
+class _Cued(NamedTuple):
+    """What is worth looking for in a text."""
+
+    rules: set[Rule]
+    assignments: bool
+    accounts: bool
+
+
+def _cued_by(outline: bytes) -> _Cued:
+    lowered, runs = outline.decode().lower(), runs_in(outline)
+    rules = {rule for cue, rule in _RULES_BY_CUE if cue in lowered and b"x" * rule.run in runs}
+    return _Cued(rules, bool(_CUE.search(lowered)), bool(_ACCOUNT_CUE.search(lowered)))
+
+
+_cued_by_line = lru_cache(maxsize=1024)(_cued_by)
+
+
 def find_secrets(text: str) -> Iterator[Span]:
-    lowered, runs = text.lower(), runs_in(text)
-    for rule in {rule for cue, rule in _RULES_BY_CUE if cue in lowered and b"x" * rule.run in runs}:
+    # Most lines of a log differ from an earlier one only in their digits, and so have the same cues.
+    outline = outline_of(text)
+    cued = _cued_by_line(outline) if len(outline) <= _LONGEST_REMEMBERED else _cued_by(outline)
+    for rule in cued.rules:
         for match in rule.regex.finditer(text):
             start, end = _unquoted(text, match.span("secret"))
             if rule.accepts(text[start:end]):
                 yield start, end
-    if _CUE.search(lowered):
+    if cued.assignments:
         yield from _assigned_secrets(text)
-    if _ACCOUNT_CUE.search(lowered):
+    if cued.accounts:
         for match in _ACCOUNT.finditer(text):
             if span := password_in_account(match["name"], match["value"]):
                 yield match.start("value") + span[0], match.start("value") + span[1]

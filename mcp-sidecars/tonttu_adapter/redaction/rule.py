@@ -15,11 +15,17 @@ QUOTED = r"""\\"(?:(?!\\")[^\n])*+|"(?:\\.|[^"\\\n])*+|'[^'\n]*+"""
 """Up to the closing quote, which a line that was cut may lack."""
 ARGUMENT = rf"(?P<secret>{QUOTED}|[^\s\"']\S*+)"
 _RUNS = re.sub(rb"[\w.+/=\x80-\xff-]", b"x", bytes(range(256)))
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
-def runs_in(text: str) -> bytes:
+def outline_of(text: str) -> bytes:
+    """With a 0 for each digit."""
+    return text.encode(errors="replace").translate(_ZEROS)
+
+
+def runs_in(outline: bytes) -> bytes:
     """With an x for each character that a token may hold."""
-    return text.encode(errors="replace").translate(_RUNS)
+    return outline.translate(_RUNS)
 
 
 def is_meaningful(value: str) -> bool:
