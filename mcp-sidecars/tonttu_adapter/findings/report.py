@@ -65,7 +65,8 @@ def report_on_all(scene: Scene) -> Report:
     inquiry = Inquiry(scene)
     # What `compose run` leaves behind was watched by whoever ran it.
     services = [each for each in scene.listing if not each.one_off]
-    diagnoses = _by_root_cause(inquiry, [_diagnose(inquiry, each) for each in services])
+    notable = [each for each in services if not _is_healthy(inquiry, each)]
+    diagnoses = _by_root_cause(inquiry, [_diagnose(inquiry, each) for each in notable])
     return Report(
         diagnoses=[each for each in diagnoses if each.verdict.is_problem or each.verdict is Verdict.STARTING],
         checked=len(services),
@@ -73,6 +74,16 @@ def report_on_all(scene: Scene) -> Report:
         unreadable=scene.unreadable,
         host=[*host_findings(scene.host), *nodes_down(scene.nodes)],
     )
+
+
+def _is_healthy(inquiry: Inquiry, container: ContainerSummary) -> bool:
+    """Far quicker than its diagnosis, which picks out the lines that its owner might like to see."""
+    case = inquiry.cases.get(container.name)
+    return case is not None and case.phase is Phase.UP and _trouble_of(inquiry, case) is None
+
+
+def _trouble_of(inquiry: Inquiry, case: Case) -> Finding | None:
+    return inquiry.finding(case.name) or trouble_in_front(inquiry, case)
 
 
 def _by_root_cause(inquiry: Inquiry, diagnoses: list[Diagnosis]) -> list[Diagnosis]:
@@ -109,7 +120,7 @@ def _diagnose(inquiry: Inquiry, container: ContainerSummary) -> Diagnosis:
     case = inquiry.cases.get(container.name)
     if case is None:
         return _unknown(container)
-    finding = inquiry.finding(case.name) or trouble_in_front(inquiry, case)
+    finding = _trouble_of(inquiry, case)
     if finding is None:
         return _well(case)
     culprit = finding.path[-1] if finding.path else case.name

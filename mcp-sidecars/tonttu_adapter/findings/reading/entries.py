@@ -13,10 +13,11 @@ from tonttu_adapter.schema import LogLine
 _CONTINUES = re.compile(
     r"[ \t]|at \S+ ?\(|Caused by|---> |--- End|\.\.\. \d+ more|#\d+ \S+(?:\(|\}$)|[Ss]tack (?:back)?trace:"
     r"|goroutine \d+ \[|[})\]]$|\[signal |created by |[\w./*()-]+\(.*\)$|from \S+:\d+:in "
+    r"|LINE \d+: |\w+: (?:detail|hint): "
 )
 _EXCEPTION = re.compile(r"(?:\w+\.)+\w*(?:Exception|Error)\b")
 _RULER = re.compile(r"[-=*#_~+|/\\ \u2500-\u259f]{4,}")
-_DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  |^LINE \d+: |^\w+: (?:detail|hint): ")
+_DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
 _PYTHON_TRACE = "Traceback (most recent call last)"
 _REDIS_CONFIG_ERROR = "*** FATAL CONFIG FILE ERROR"
 _OWN_TIME = re.compile(r"\[?\d{4}-\d\d-\d\d")
@@ -91,8 +92,9 @@ class Entry:
             return True
         if not self.rest and _EXCEPTION.match(line.text):
             return parse(previous).level >= Level.ERROR
+        is_detail = ":  " in line.text and _DETAIL.search(line.text)
         # A line that ends in a colon announces its reason on the next one.
-        return bool(_CONTINUES.match(line.text) or _DETAIL.search(line.text) or previous.endswith(":"))
+        return bool(_CONTINUES.match(line.text) or is_detail or previous.endswith(":"))
 
     def _awaits_exception(self) -> bool:
         return all(line[0].isspace() for line in self.rest)

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tonttu_adapter.findings.reading import vocabulary
 from tonttu_adapter.findings.reading.entries import Entry, group, without_frames
@@ -14,13 +14,15 @@ from tonttu_adapter.schema import LogLine
 
 # Numbers, ids and paths vary between repeats. A server's address and an HTTP status tell patterns apart.
 _VARIABLE = re.compile(
+    r'(?=[\d"s/-])(?:'  # Looking at the first character halves the time.
     r'(\d+\.\d+\.\d+\.\d+:\d{1,4}\b|(?:" |status"?[=:] ?|-> )[1-5]\d\d\b)'
-    r"|\d[\da-f-]*|(?<![:/\w])/[^\s\"']*"
+    r"|\d[\da-f-]*|(?<![:/\w])/[^\s\"']*)"
 )
 _CLOCK = re.compile(r"\d+(?::\d\d){2}[.,\d]*|[\d.]+ ?m?s\b")
 _METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD")
 _JUDGED_CHARACTERS = 700
 _MOST_RUNS = 50
+_REMEMBERED = 512
 _BAD_REQUESTS = frozenset((*range(400, 500), 501, 505))
 
 WORD = re.compile(r"[^\W\d]{2,}")
@@ -92,7 +94,13 @@ class Pattern:
         return without_frames(self.text)[:_JUDGED_CHARACTERS]
 
     def says(self, wording: re.Pattern[str]) -> bool:
-        return wording.search(self._words) is not None
+        if wording.pattern not in self._said:
+            self._said[wording.pattern] = wording.search(self._words) is not None
+        return self._said[wording.pattern]
+
+    @cached_property
+    def _said(self) -> dict[str, bool]:
+        return _found_in(self._words)
 
     def _vouches(self, good_news: re.Pattern[str]) -> bool:
         """Good news counts only in the program's own voice, and not in a visitor's URL or planted text."""
@@ -257,6 +265,13 @@ def fold_last_run(lines: Sequence[LogLine]) -> Digest:
     return fold(lines if is_routine or not starts else lines[starts[-1] :])
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _found_in(words: str) -> dict[str, bool]:
+    """Which wordings they hold, as far as asked. Many rules ask the same, and of each fold of a log."""
+    return {}
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _shape(text: str) -> str:
     shape = "".join(filter(None, _VARIABLE.split(text)))
     request = vocabulary.REQUEST.search(text) if _METHOD.search(text) else None
