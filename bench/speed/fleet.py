@@ -8,8 +8,8 @@ Fleet = Mapping[str, Mapping[str, Any]]
 
 BROKEN_EVERY = 12
 LOG_LINES = 100
-_SERVING = '10.0.0.{0} - - [01/Mar/2026:11:00:00 +0000] "GET /items/{0} HTTP/1.1" 200 512'
-_STORING = "2026-03-01 11:00:00.1 UTC [{0}] LOG:  checkpoint complete: wrote {0} buffers"
+_SERVING = '10.0.0.{1} - - [01/Mar/2026:11:00:00 +0000] "GET /items/{0} HTTP/1.1" 200 512'
+_STORING = "2026-03-01 11:00:00.1 UTC [{0}] LOG:  checkpoint complete: wrote {1} buffers"
 _CUT_OFF = "ERROR request {0} failed: connect to db:5432: connection refused"
 _CRASHED = {"state": "exited", "exit_code": 1, "logs": ["FATAL cannot open /data/app.db: permission denied"]}
 
@@ -28,12 +28,13 @@ def busy(count: int) -> Fleet:
             "service": "web",
             "env": {"DATABASE_URL": f"postgres://app:pear-{number}-wagon@db:5432/app"},
             "labels": {"com.docker.compose.depends_on": "db:service_started:false"},
-            "logs": _log(_CUT_OFF if is_broken else _SERVING),
+            "logs": _log(_CUT_OFF if is_broken else _SERVING, number),
         }
-        state = _CRASHED if is_broken else {"logs": _log(_STORING)}
+        state = _CRASHED if is_broken else {"logs": _log(_STORING, number)}
         fleet[f"app{2 * number + 1}"] = {"project": project, "service": "db", **state}
     return fleet
 
 
-def _log(line: str) -> list[str]:
-    return [line.format(number) for number in range(LOG_LINES)]
+def _log(line: str, project: int) -> list[str]:
+    """No two lines of a fleet are the same, so that no cache flatters a figure."""
+    return [line.format(project * LOG_LINES + number, number) for number in range(LOG_LINES)]
