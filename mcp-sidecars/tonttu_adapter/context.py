@@ -3,8 +3,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tonttu_adapter import names
-from tonttu_adapter.docker.engine import Engine
-from tonttu_adapter.docker.inventory import list_containers
+from tonttu_adapter.docker.engine import Engine, Json
+from tonttu_adapter.docker.inventory import list_entries, summarise_all
 from tonttu_adapter.docker.secrets import SecretIndex
 from tonttu_adapter.redaction import Redactor
 from tonttu_adapter.schema import ContainerSummary
@@ -28,16 +28,23 @@ class Context:
     """Containers, projects and `project/service` pairs whose output the caller must not get."""
     protected: frozenset[str] = frozenset()
     """Likewise, those that must not be changed."""
+    _entries: list[Json] | None = field(default=None, init=False)
     _containers: list[ContainerSummary] | None = field(default=None, init=False)
     _swarm: Swarm | None = field(default=None, init=False)
     _listing: list[ContainerSummary] | None = field(default=None, init=False)
     _knows_secrets: bool = field(default=False, init=False)
     _learning: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
+    async def entries(self) -> list[Json]:
+        """Docker's own list, which is not redacted."""
+        if self._entries is None:
+            self._entries = await list_entries(self.engine)
+        return self._entries
+
     async def containers(self) -> list[ContainerSummary]:
         """Those that this engine has, a Swarm's tasks among them."""
         if self._containers is None:
-            self._containers = await list_containers(self.engine)
+            self._containers = summarise_all(await self.entries())
         return self._containers
 
     async def swarm(self) -> Swarm:

@@ -26,7 +26,11 @@ async def list_entries(engine: Engine) -> list[Json]:
 
 
 async def list_containers(engine: Engine) -> list[ContainerSummary]:
-    return sorted(map(summarise, await list_entries(engine)), key=lambda container: container.name)
+    return summarise_all(await list_entries(engine))
+
+
+def summarise_all(entries: Iterable[Json]) -> list[ContainerSummary]:
+    return sorted(map(summarise, entries), key=lambda container: container.name)
 
 
 async def with_oom_kills(engine: Engine, containers: Sequence[ContainerSummary]) -> list[ContainerSummary]:

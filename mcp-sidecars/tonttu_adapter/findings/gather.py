@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from tonttu_adapter.context import Context
 from tonttu_adapter.docker.details import attachments, inspect_run
 from tonttu_adapter.docker.events import read_events
-from tonttu_adapter.docker.inventory import list_entries, name_of
+from tonttu_adapter.docker.inventory import name_of
 from tonttu_adapter.docker.logs import LogQuery, scan_logs
 from tonttu_adapter.docker.text import moment
 from tonttu_adapter.errors import AdapterError
@@ -92,7 +92,7 @@ class _Gatherer:
             self.scene.unreadable.append(f"Docker's events: {error}")
 
     async def _read_networks(self) -> None:
-        entries = await list_entries(self._context.engine)
+        entries = await self._context.entries()
         self.scene.networks = {name_of(entry): attachments(entry) for entry in entries}
         for service in self._swarm.services.values():
             self.scene.networks[service.name] = attachments(networks_of(service, self._swarm.network_names))
@@ -118,7 +118,8 @@ class _Gatherer:
     async def _sift(self, evidence: Evidence, depth: int) -> None:
         query = LogQuery(depth, until=evidence.lines[0].time, search=_WORTH_SIFTING)
         with suppress(AdapterError):
-            sifted: list[LogLine] = await scan_logs(self._context, evidence.container, query, list)
+            async with self._slots:
+                sifted: list[LogLine] = await scan_logs(self._context, evidence.container, query, list)
             self.scene.evidence[evidence.name] = replace(evidence, sifted=sifted)
 
     async def _follow_links(self, containers: Sequence[ContainerSummary]) -> None:
