@@ -96,6 +96,7 @@ class SqlCases:
                 ["It is [redacted]"],
             ),
             ("WITH p(a, b) AS (SELECT * FROM feed) SELECT b || '!' FROM p WHERE a = 1", ["Use [redacted]!"]),
+            ("SELECT lower(body) FROM posts JOIN apps USING (id)", ["use [redacted]"]),
             ("SELECT config ->> 'password' FROM apps", ["[redacted]"]),
             ("SELECT config ->> 'theme' FROM apps", ["dark"]),
         ],

@@ -91,7 +91,8 @@ class Masking:
         """SQLite does not ask about the columns of a join by name, which could thus test guesses."""
         words = sql.lower()
         hidden = [each for table, own in self.columns.items() for each in own if self._hides(table, each)]
-        names_one = re.search(r"\busing\b", words) and any(each.lower() in words for each in hidden)
+        using = re.search(r"\busing\b[\s\S]*", words)
+        names_one = using and any(each.lower() in using[0] for each in hidden)
         if names_one or (hidden and re.search(r"\bnatural\b[\s\S]*\bjoin\b", words)):
             raise AdapterError("invalid", JOIN_WITH_ON)
 
