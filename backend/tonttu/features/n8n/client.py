@@ -1,6 +1,5 @@
 """Asks one n8n, through the gate, sparing its allowance of 100 requests in 5 minutes."""
 
-from collections import defaultdict
 from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -10,6 +9,7 @@ from tonttu.core.errors import Problem
 from tonttu.core.gate import Caller, ToolResult
 from tonttu.core.tool import Json, ToolCall
 from tonttu.features.composed import M, data_of
+from tonttu.features.n8n.folding import by_workflow
 from tonttu.features.n8n.schema import Cause, FailedRun, Workflow
 from tonttu.tools.connection import Connection
 from tonttu.tools.presets.n8n import CAUSE, RUNS, WORKFLOWS
@@ -131,7 +131,4 @@ def _explained(failure: ToolResult) -> str:
 
 def _sample(runs: Sequence[FailedRun]) -> list[FailedRun]:
     """Every workflow's newest run before any one's second, so that a noisy workflow hides no other."""
-    by_workflow: defaultdict[str, list[FailedRun]] = defaultdict(list)
-    for run in runs:
-        by_workflow[run.workflow_id].append(run)
-    return [run for turn in zip_longest(*by_workflow.values()) for run in turn if run][:MOST_CAUSES]
+    return [run for turn in zip_longest(*by_workflow(runs)) for run in turn if run][:MOST_CAUSES]

@@ -24,10 +24,14 @@ class Failing:
 
 
 def folded(runs: Sequence[FailedRun]) -> list[Failing]:
-    by_workflow: defaultdict[str, list[FailedRun]] = defaultdict(list)
+    return [Failing(own, _causes(own)) for own in by_workflow(runs)]
+
+
+def by_workflow(runs: Sequence[FailedRun]) -> list[list[FailedRun]]:
+    groups: defaultdict[str, list[FailedRun]] = defaultdict(list)
     for run in runs:
-        by_workflow[run.workflow_id].append(run)
-    return [Failing(own, _causes(own)) for own in by_workflow.values()]
+        groups[run.workflow_id].append(run)
+    return list(groups.values())
 
 
 def _causes(runs: Sequence[FailedRun]) -> list[tuple[Cause, int]]:
