@@ -1,6 +1,7 @@
 """Containers for the fake engine."""
 
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 Fleet = Mapping[str, Mapping[str, Any]]
@@ -8,6 +9,7 @@ Fleet = Mapping[str, Mapping[str, Any]]
 
 BROKEN_EVERY = 12
 LOG_LINES = 100
+_PACE = timedelta(seconds=10)
 _SERVING = '10.0.0.{1} - - [01/Mar/2026:11:00:00 +0000] "GET /items/{0} HTTP/1.1" 200 512'
 _STORING = "2026-03-01 11:00:00.1 UTC [{0}] LOG:  checkpoint complete: wrote {1} buffers"
 _CUT_OFF = "ERROR request {0} failed: connect to db:5432: connection refused"
@@ -35,6 +37,10 @@ def busy(count: int) -> Fleet:
     return fleet
 
 
-def _log(line: str, project: int) -> list[str]:
+def _log(line: str, project: int) -> list[tuple[datetime, str]]:
     """No two lines of a fleet are the same, so that no cache flatters a figure."""
-    return [line.format(project * LOG_LINES + number, number) for number in range(LOG_LINES)]
+    began = datetime.now(UTC) - LOG_LINES * _PACE
+    return [
+        (began + number * _PACE, line.format(project * LOG_LINES + number, number))
+        for number in range(LOG_LINES)
+    ]

@@ -4,6 +4,7 @@ import hashlib
 import struct
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 
 NEVER = "0001-01-01T00:00:00Z"
 HOST_MEMORY = 16 << 30
@@ -186,6 +187,8 @@ class FakeContainer:
             ]
         if query.get("tail", "all").isdecimal():
             entries = entries[max(len(entries) - int(query["tail"]), 0) :]
+        if until := query.get("until"):
+            entries = takewhile(lambda entry: entry[0].timestamp() <= float(until), entries)
         payloads = [
             (f"{stamp(written)} ".encode() if query.get("timestamps") else b"") + data
             for written, data in entries
