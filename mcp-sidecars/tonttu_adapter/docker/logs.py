@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 SEARCH_DEPTH = 50_000
 _READ_SECONDS = 8
+# Docker stops at the first line that is too late, and a log's two streams are stamped apart.
+_OUT_OF_ORDER_SECONDS = 1
 # The end of a line that was too long to hold may be the first half of a secret.
 _UNSAFE_END = 1000
 
@@ -37,6 +39,8 @@ class LogQuery:
     until: datetime | None = None
     search: str = ""
     """Plain text in any letter case; `|` separates alternatives."""
+    counts_all: bool = True
+    """If not, Docker leaves out what is past `until`. That is quicker, and hides how far back it read."""
 
 
 class LogStream:
@@ -98,10 +102,11 @@ async def scan_logs(
             "private", f"The logs of {container.name} are marked private; read them on the host."
         )
     redactor, service = await context.redactor(), (await context.swarm()).services.get(container.id)
-    # Docker applies `until` after `tail`, which would hide how far back the read went.
     parameters: dict[str, str | int] = {"stdout": 1, "stderr": 1, "timestamps": 1, "tail": query.depth}
     if query.since:
         parameters["since"] = f"{max(query.since.timestamp(), 0):.6f}"
+    if query.until and not query.counts_all:
+        parameters["until"] = f"{query.until.timestamp() + _OUT_OF_ORDER_SECONDS:.6f}"
     try:
         return await context.engine.read(
             log_path(service) if service else f"/containers/{container.id}/logs",

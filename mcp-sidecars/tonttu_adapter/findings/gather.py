@@ -116,7 +116,7 @@ class _Gatherer:
         await asyncio.gather(*(self._sift(each, depth) for each in chatty if depth > self._depths[each.name]))
 
     async def _sift(self, evidence: Evidence, depth: int) -> None:
-        query = LogQuery(depth, until=evidence.lines[0].time, search=_WORTH_SIFTING)
+        query = LogQuery(depth, until=evidence.lines[0].time, search=_WORTH_SIFTING, counts_all=False)
         with suppress(AdapterError):
             async with self._slots:
                 sifted: list[LogLine] = await scan_logs(self._context, evidence.container, query, list)
