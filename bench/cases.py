@@ -22,6 +22,7 @@ CaseSet = Literal[
     "held-out-7",
     "held-out-8",
     "held-out-9",
+    "held-out-10",
 ]
 NEWEST_SET: CaseSet = get_args(CaseSet)[-1]
 """The one that is asked by default. The rules were mended on all the others."""
@@ -38,7 +39,9 @@ class Service(Data):
     """One container. With `extends`, it starts from an entry of `programs.toml`."""
 
     image: str = "app:1.0"
-    """A further name for the one image that holds every program."""
+    """A further name for the image that holds the program."""
+    more_servers: bool = False
+    """It needs a package of `servers.txt`. Those are in a larger image, which is built only when needed."""
     setup: str = ""
     run: str = ""
     """Shell lines, after those of `setup`. They go into a file, so that `inspect` gives nothing away."""

@@ -13,7 +13,7 @@ import docker
 from docker.errors import APIError, BuildError, DockerException, NotFound
 
 from bench.cases import Project
-from bench.staging import BASE_IMAGE, COMPOSE, IMAGE_PREFIX, Staging, networks_of, volumes_of
+from bench.staging import COMPOSE, IMAGE_PREFIX, SERVERS_IMAGE, Staging, image_of, networks_of, volumes_of
 from tonttu.core.errors import Problem
 
 LABEL = "tonttu.bench"
@@ -37,7 +37,8 @@ async def staged(
 ) -> AsyncIterator[None]:
     """Enters once every project is ready."""
     _refuse_clashes(client, projects)
-    _ensure_image(client)
+    for image in {image_of(service) for project in projects for service in project.services.values()}:
+        _ensure_image(client, image)
     run, stop = uuid4().hex[:8], threading.Event()
     pool = ThreadPoolExecutor(THREADS)
     try:
@@ -87,14 +88,16 @@ def _refuse_clashes(client: docker.DockerClient, projects: Sequence[Project]) ->
             )
 
 
-def _ensure_image(client: docker.DockerClient) -> None:
-    if client.api.images(BASE_IMAGE):
+def _ensure_image(client: docker.DockerClient, image: str) -> None:
+    if client.api.images(image):
         return
-    say(f"Building {BASE_IMAGE} from Debian's packages. This is done once, and takes a few minutes.")
+    say(f"Building {image} from Debian's packages. This is done once, and takes a few minutes.")
+    folder = Path(__file__).parent
+    servers = (folder / "servers.txt").read_text().split() if image == SERVERS_IMAGE else []
     try:
-        with (Path(__file__).parent / "Dockerfile").open("rb") as dockerfile:
-            client.images.build(fileobj=dockerfile, tag=BASE_IMAGE, forcerm=True)
+        with (folder / "Dockerfile").open("rb") as dockerfile:
+            client.images.build(
+                fileobj=dockerfile, tag=image, buildargs={"SERVERS": " ".join(servers)}, forcerm=True
+            )
     except (APIError, BuildError) as error:
-        raise Problem(
-            f"Could not build {BASE_IMAGE} ({error}): the engine needs the internet once."
-        ) from None
+        raise Problem(f"Could not build {image} ({error}): the engine needs the internet once.") from None

@@ -15,6 +15,7 @@ from bench.cases import Condition, Project, Service, Step
 from tonttu.core.errors import Problem
 
 BASE_IMAGE = "tonttu-lab/base"
+SERVERS_IMAGE = "tonttu-lab/servers"
 IMAGE_PREFIX = "tonttu-bench/"
 COMPOSE = "com.docker.compose"
 START_SCRIPT = "/app/start"
@@ -22,6 +23,10 @@ WAIT_SECONDS = 300
 HEALTH_INTERVAL_NS = 5 * 10**9
 # Docker doubles its pause after each crash. After this many, a loop leaves the CPU to the model.
 CALM_RESTARTS = 7
+
+
+def image_of(service: Service) -> str:
+    return SERVERS_IMAGE if service.more_servers else BASE_IMAGE
 
 
 def volumes_of(project: Project) -> set[str]:
@@ -65,7 +70,7 @@ class Staging:
     def _create(self, name: str, service: Service) -> None:
         api, container = self.client.api, self.project.container(name)
         repository, tag = f"{IMAGE_PREFIX}{service.image}".split(":")
-        api.tag(BASE_IMAGE, repository, tag)
+        api.tag(image_of(service), repository, tag)
         networks = [] if service.network_of else [self._scoped(network) for network in service.networks]
         host = api.create_host_config(
             binds=[self._bind(mount) for mount in service.volumes],

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Build the lab's images from Debian's packages, for an engine that cannot pull. Needs root.
 #   lab/images.sh [busybox] [base]
+#   lab/images.sh servers            the base and bench/servers.txt, for the benchmark's cases that ask for it
 #   lab/images.sh stand-ins          also what replaces each image that compose.yaml pins
 #   TONTTU_VOICE=on lab/images.sh stand-ins    with the wheels that the voice image needs
 set -euo pipefail
@@ -24,14 +25,21 @@ busybox() {
 }
 
 bootstrap() {
-  mmdebstrap --variant=apt --include="$PROGRAMS" bookworm "$CACHE/base.part.tar" \
-    /etc/apt/sources.list.d/debian.sources
-  mv "$CACHE/base.part.tar" "$CACHE/base.tar"
+  mmdebstrap --variant=apt --include="$2" bookworm "$CACHE/$1.part.tar" /etc/apt/sources.list.d/debian.sources
+  mv "$CACHE/$1.part.tar" "$CACHE/$1.tar"
+}
+
+debian() {
+  once "$CACHE/$1.tar" bootstrap "$1" "$2"
+  docker import -c "$SEARCH_PATH" "$CACHE/$1.tar" "tonttu-lab/$1"
 }
 
 base() {
-  once "$CACHE/base.tar" bootstrap
-  docker import -c "$SEARCH_PATH" "$CACHE/base.tar" tonttu-lab/base
+  debian base "$PROGRAMS"
+}
+
+servers() {
+  debian servers "$PROGRAMS,$(paste -sd , "$(dirname "$0")/../bench/servers.txt")"
 }
 
 load() {

@@ -15,8 +15,7 @@ from tonttu.core.errors import Problem
 @pytest.fixture
 def case(containers, monkeypatch):
     """A fault that needs only a shell, so that the tests' small image will do."""
-    for module in (stage, staging):
-        monkeypatch.setattr(module, "BASE_IMAGE", containers.image)
+    monkeypatch.setattr(staging, "BASE_IMAGE", containers.image)
     return Case(
         name="missing-file",
         set="development",
@@ -62,6 +61,22 @@ async def test_each_approach_is_scored_and_nothing_is_left(docker_client, contai
     assert "index.db" in staged_log
     assert "private" not in other_log
     assert everything(docker_client) == before
+
+
+@pytest.mark.docker
+@pytest.mark.parametrize("more_servers", [False, True])
+async def test_only_the_image_that_a_case_needs_must_exist(
+    docker_client, containers, case, monkeypatch, more_servers
+):
+    needed, other = ("SERVERS_IMAGE", "BASE_IMAGE") if more_servers else ("BASE_IMAGE", "SERVERS_IMAGE")
+    monkeypatch.setattr(staging, needed, containers.image)
+    monkeypatch.setattr(staging, other, "tonttu-lab/absent")
+    monkeypatch.setattr(
+        type(docker_client.images), "build", lambda *_, **__: pytest.fail("It built an image.")
+    )
+    service = case.services["app"].model_copy(update={"more_servers": more_servers})
+    async with stage.staged(docker_client, [case.model_copy(update={"services": {"app": service}})]):
+        assert b"index.db" in docker_client.api.logs(case.container("app"))
 
 
 @pytest.mark.docker
