@@ -78,7 +78,8 @@ class Home(Harness):
         return "\n".join(reply_text(alert(each)) for each in await Incidents(self.services).open())
 
     async def incidents(self):
-        return await Incidents(self.services).between(self.now - timedelta(days=9))
+        incidents = Incidents(self.services)
+        return await incidents.whole(await incidents.between(self.now - timedelta(days=9)))
 
 
 @pytest.fixture

@@ -26,7 +26,8 @@ async def test_folds_repeats_and_misses_no_run_that_began_before_the_last_poll(s
     n8n.fail("Slow import", at=start + timedelta(minutes=1))
     [alert] = await app.told(minutes=2)
     assert "Slow import" in alert
-    [sync] = await Incidents(app.services).between(start, about="Sync")
+    incidents = Incidents(app.services)
+    [sync] = await incidents.whole(await incidents.between(start, about=["Sync"]))
     assert sync.spells == 4
 
 

@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tonttu.core.reply import Reply
-from tonttu.features.watch.condition import Condition, Severity
+from tonttu.features.watch.condition import Condition, Incident, Severity
+from tonttu.features.watch.ledger import MOST_READ
 
 FULL = Condition("disk:nas", "nas", "disk_full", "nas is full", "No space is left.", Reply.of("99% used"))
 EVENING = datetime(2026, 10, 24, 20, 30, tzinfo=UTC)  # 23:30 in Helsinki, where clocks go back that night.
@@ -64,7 +65,20 @@ async def test_a_period_holds_what_was_open_during_it(night):
     night.clock.move(hours=2)
     for hours, subjects in ((1, ["tv"]), (2.5, ["tv", "nas"])):
         found = await night.incidents.between(night.clock.now - timedelta(hours=hours))
-        assert [each.condition.subject for each in found] == subjects
+        assert [each.subject for each in found] == subjects
+
+
+async def test_an_old_incident_is_found_and_counted_behind_any_number_of_newer_ones(night):
+    start = night.clock.now
+    await night.incidents.report(about("tv"), about("pihole", groups=["dns"]))
+    await night.incidents.clear("disk:pihole")
+    async with night.incidents.desk() as desk:
+        for _ in range(MOST_READ):
+            await desk.ledger.save(Incident(0, FULL, start, start, start, closed_at=start))
+    found = await night.incidents.between(start)
+    assert len(found) == MOST_READ + 2
+    assert [each.condition.subject for each in await night.incidents.whole(found[:2])] == ["tv", "nas"]
+    assert [each.name for each in await night.incidents.between(start, about=["DNS"])] == ["pihole"]
 
 
 async def test_a_mute_holds_an_alert_until_it_ends_or_is_lifted(night):

@@ -85,11 +85,12 @@ class HistoryTool:
     async def _marks(
         self, host: str, subjects: Sequence[Subject], start: datetime, end: datetime
     ) -> list[Mark]:
+        incidents, names = Incidents(self.services), [qualified(subject.name, host) for subject in subjects]
+        found = await incidents.between(start, end, names or [host])
         return [
             Mark(title=each.condition.title, start=each.opened_at, end=each.closed_at or end)
-            for each in await Incidents(self.services).between(start, end)
-            if any(map(each.is_about, [qualified(subject.name, host) for subject in subjects] or [host]))
-        ][:_MOST_MARKS]
+            for each in await incidents.whole(found[:_MOST_MARKS])
+        ]
 
 
 def _choose(known: Sequence[Series], name: str, metric: Metric | None) -> _Choice:

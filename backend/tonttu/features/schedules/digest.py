@@ -18,7 +18,7 @@ from tonttu.features.homelab.overview import Glance, glance_at_all
 from tonttu.features.watch.alerts import in_brief, when
 from tonttu.features.watch.condition import Incident
 from tonttu.features.watch.containers.roster import Roster
-from tonttu.features.watch.history import change_in_brief, read_history
+from tonttu.features.watch.history import History, change_in_brief, read_history
 from tonttu.features.watch.incidents import Incidents
 from tonttu.services import Services
 from tonttu_adapter.schema import ContainerList, HostStatus
@@ -46,7 +46,7 @@ async def compose(services: Services, caller: Caller, since: datetime) -> Reply:
         attention.append("❔ The watch has not run yet, so what happened is unknown.")
     sections = {
         "Needs attention": attention,
-        "What happened": [in_brief(each) for each in history.incidents if not each.is_open],
+        "What happened": await _ended(services, history),
         "What changed": [change_in_brief(each) for each in history.changes],
     }
     if not any(sections.values()):
@@ -60,6 +60,13 @@ async def compose(services: Services, caller: Caller, since: datetime) -> Reply:
         if lines:
             blocks += [Heading(title), Text(some(lines, _MOST_LINES, "\n"))]
     return Reply([*blocks, *([] if attention else [Text("🟢 Nothing needs attention now.")])], [_BUTTONS])
+
+
+async def _ended(services: Services, history: History) -> list[str]:
+    """A line for each, though past the first few they are only counted."""
+    ended = [each for each in history.incidents if not each.is_open]
+    shown = await Incidents(services).whole(ended[:_MOST_LINES])
+    return [*map(in_brief, shown), *(each.name for each in ended[_MOST_LINES:])]
 
 
 async def _of_host(services: Services, glance: Glance | Problem, unsolved: Sequence[Incident]) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from tonttu.core.reply import Block, Button, Code, Heading, Note, Reply, Text
 from tonttu.core.text import clip, counted
 from tonttu.features.homelab.layout import button_rows
-from tonttu.features.watch.condition import Incident, Severity
+from tonttu.features.watch.condition import Incident, Outline, Severity
 from tonttu_adapter.tools.wording import duration, some
 
 MOST_LISTED = 12
@@ -33,14 +33,14 @@ def summary(incidents: Sequence[Incident]) -> Reply:
     left = sum(each.is_open or each.is_one_off for each in incidents)
     problems = counted(len(incidents), "problem")
     heading = f"🔴 {problems}" if left else f"✅ {problems}, all over now"
-    return listing(heading, sorted(incidents, key=lambda each: (not each.is_open, each.id)))
+    ordered = sorted(incidents, key=lambda each: (not each.is_open, each.id))
+    return listing(heading, ordered[:MOST_LISTED], [each.outline for each in ordered])
 
 
-def listing(heading: str, incidents: Sequence[Incident]) -> Reply:
-    shown, rest = incidents[:MOST_LISTED], incidents[MOST_LISTED:]
+def listing(heading: str, shown: Sequence[Incident], among: Sequence[Outline]) -> Reply:
     blocks: list[Block] = [Heading(heading), *(Text(in_brief(each)) for each in shown)]
-    if rest:
-        blocks.append(Note(f"Also: {some([f'#{each.id} {each.condition.name}' for each in rest], 30)}."))
+    if rest := among[len(shown) :]:
+        blocks.append(Note(f"Also: {some([f'#{each.id} {each.name}' for each in rest], 30)}."))
     buttons = [Button(f"#{each.id} {each.condition.name}", f"/incidents {each.id}") for each in shown]
     return Reply(blocks, button_rows(buttons))
 

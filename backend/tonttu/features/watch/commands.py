@@ -10,7 +10,7 @@ from tonttu.core.reply import Block, Heading, Note, Reply, Text
 from tonttu.core.text import clip
 from tonttu.core.turn import Turn
 from tonttu.features.reading.periods import leading_time
-from tonttu.features.watch.alerts import alert, listing
+from tonttu.features.watch.alerts import MOST_LISTED, alert, listing
 from tonttu.features.watch.condition import Incident
 from tonttu.features.watch.containers.roster import Roster
 from tonttu.features.watch.history import change_in_brief, names_meant, read_history
@@ -32,11 +32,12 @@ async def incidents(services: Services, turn: Turn, arguments: str) -> Reply:
     if one := _ONE.fullmatch(text):
         return await _act(services, turn, await find_incident(services, int(one[1])), (one[2] or "").lower())
     period, names, scope = await _read_request(services, text)
-    found = sorted((await read_history(services, period, names)).incidents, key=lambda each: not each.is_open)
+    found = await Incidents(services).between(period.start, period.end, names)
     turn.subject = ",".join(names)
     if not found:
         return await _nothing(services, f"No incidents {scope}.")
-    return listing(f"Incidents {scope}: {len(found)}, {sum(each.is_open for each in found)} open", found)
+    heading = f"Incidents {scope}: {len(found):,}, {sum(each.is_open for each in found)} open"
+    return listing(heading, await Incidents(services).whole(found[:MOST_LISTED]), found)
 
 
 async def changes(services: Services, turn: Turn, arguments: str) -> Reply:

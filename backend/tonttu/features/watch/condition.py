@@ -54,15 +54,30 @@ class Condition:
     @property
     def name(self) -> str:
         """The subject as the owner writes it."""
-        return self.subject if self.subject == self.host else qualified(self.subject, self.host)
+        return _as_written(self.subject, self.host)
 
     def full_names(self, *, with_affected: bool) -> list[str]:
-        """All that cover it, in lower case. The host's own name covers everything on it."""
-        others = (*self.groups, *(self.affected if with_affected else ()))
-        return [
-            name.casefold()
-            for name in (self.name, self.host, *(qualified(each, self.host) for each in others))
-        ]
+        return _covering(self.subject, self.host, (*self.groups, *(self.affected if with_affected else ())))
+
+
+@dataclass(frozen=True)
+class Outline:
+    """An incident without its texts, which is enough to count it, name it and search for it."""
+
+    id: int
+    is_open: bool
+    host: str
+    subject: str
+    groups: Sequence[str]
+    affected: Sequence[str]
+
+    @property
+    def name(self) -> str:
+        return _as_written(self.subject, self.host)
+
+    def is_about(self, name: str) -> bool:
+        """Takes a full name, such as `plex@nas`."""
+        return name.casefold() in _covering(self.subject, self.host, (*self.groups, *self.affected))
 
 
 @dataclass(frozen=True)
@@ -90,6 +105,20 @@ class Incident:
     def is_open(self) -> bool:
         return self.closed_at is None
 
+    @property
+    def outline(self) -> Outline:
+        own = self.condition
+        return Outline(self.id, self.is_open, own.host, own.subject, own.groups, own.affected)
+
     def is_about(self, name: str) -> bool:
-        """Takes a full name, such as `plex@nas`."""
-        return name.casefold() in self.condition.full_names(with_affected=True)
+        return self.outline.is_about(name)
+
+
+def _as_written(subject: str, host: str) -> str:
+    return subject if subject == host else qualified(subject, host)
+
+
+def _covering(subject: str, host: str, others: Sequence[str]) -> list[str]:
+    """Every full name, in lower case. The host's own name covers everything on it."""
+    names = (_as_written(subject, host), host, *(qualified(each, host) for each in others))
+    return [name.casefold() for name in names]

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from tonttu.core.place import qualified, unqualified
 from tonttu.features.homelab.locating import LISTING, full_name, host_of, placed, take_inventory, without_host
-from tonttu.features.watch.alerts import when
-from tonttu.features.watch.condition import Incident
+from tonttu.features.watch.alerts import MOST_LISTED, when
+from tonttu.features.watch.condition import Incident, Outline
 from tonttu.features.watch.containers.known import Known
 from tonttu.features.watch.containers.roster import Roster
 from tonttu.features.watch.incidents import Incidents
@@ -26,9 +26,12 @@ _MOST_LINES = 6
 
 @dataclass(frozen=True)
 class History:
-    incidents: Sequence[Incident]
+    incidents: Sequence[Outline]
+    """The open ones, then the newest."""
+    foremost: Sequence[Incident]
+    """As many of those as a list shows."""
     changes: Sequence[Change]
-    """Newest first, like the incidents."""
+    """Newest first."""
     stops: Sequence[Change]
     """Each container's last deliberate stop."""
 
@@ -49,10 +52,11 @@ async def read_history(services: Services, period: Period, names: Sequence[str] 
         ]
         return sorted(named, key=lambda each: each.at, reverse=True)
 
-    incidents = await Incidents(services).between(start, end)
+    incidents = await Incidents(services).between(start, end, names)
     stored = await Changes(services.database).between(start, end)
     return History(
-        [each for each in incidents if not names or any(map(each.is_about, names))],
+        incidents,
+        await Incidents(services).whole(incidents[:MOST_LISTED]),
         chosen([*stored, *(change for each in containers for change in _comings_and_goings(each))]),
         chosen([stop for each in containers for stop in _deliberate_stop(each)]),
     )
@@ -78,10 +82,10 @@ async def names_meant(services: Services, typed: str) -> list[str]:
         containers += (await take_inventory(services, services.background, host)).containers
     containers = [each for each in containers if host in (None, host_of(each))]
     incidents = await Incidents(services).between(datetime.fromtimestamp(0, services.clock().tzinfo))
-    conditions = [each.condition for each in incidents if each.condition.subject != each.condition.host]
+    troubled = [each for each in incidents if each.subject != each.host]
     exact = [
         *((name, host_of(each)) for each in containers for name in (each.name, each.project) if name),
-        *((name, each.host) for each in conditions for name in (each.subject, *each.groups)),
+        *((name, each.host) for each in troubled for name in (each.subject, *each.groups)),
         *await other_subjects(services.database),
     ]
     same = {

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tonttu.core.place import qualified
-from tonttu.features.watch.condition import Condition, Incident
+from tonttu.features.watch.condition import Condition, Incident, Outline
 from tonttu.features.watch.course import after_occurrence, after_report, ended
 from tonttu.features.watch.desk import Desk
 from tonttu.features.watch.ledger import written
@@ -58,11 +58,18 @@ class Incidents:
         async with self.desk() as desk:
             return await desk.shown(await desk.ledger.open(key_prefix))
 
-    async def between(self, start: datetime, end: datetime | None = None, about: str = "") -> list[Incident]:
-        """Those that were open at some time in the period, newest first, and fit to be shown."""
+    async def between(
+        self, start: datetime, end: datetime | None = None, about: Sequence[str] = ()
+    ) -> list[Outline]:
+        """Those of the period, with any of the names if there are some: the open ones, then the newest."""
         async with self.desk() as desk:
             found = await desk.ledger.between(start, end or desk.now)
-            return await desk.shown([each for each in found if not about or each.is_about(about)])
+        return [each for each in found if not about or any(map(each.is_about, about))]
+
+    async def whole(self, outlines: Sequence[Outline]) -> list[Incident]:
+        """Fit to be shown. Their cards are large, so ask only for those that will be."""
+        async with self.desk() as desk:
+            return await desk.shown(await desk.ledger.whole(outlines))
 
     async def abandon(self, host: str) -> None:
         """Ends what is open on a host that has been removed."""

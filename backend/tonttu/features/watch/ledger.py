@@ -1,5 +1,7 @@
 """Incidents in the database."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -7,7 +9,7 @@ import aiosqlite
 from pydantic import TypeAdapter
 
 from tonttu.core.tool import LOCAL_HOST
-from tonttu.features.watch.condition import Incident
+from tonttu.features.watch.condition import Incident, Outline
 from tonttu.store.notices import WITH_FILES
 
 KEPT_FOR = timedelta(days=400)
@@ -60,10 +62,24 @@ class Ledger:
     async def shown_in(self, notice: str) -> list[Incident]:
         return await self._where("notice = ?", notice)
 
-    async def between(self, start: datetime, end: datetime) -> list[Incident]:
-        return await self._where(
-            "opened_at <= ? AND (closed_at IS NULL OR closed_at >= ?)", end.timestamp(), start.timestamp()
+    async def between(self, start: datetime, end: datetime) -> list[Outline]:
+        """All that were open at some time in the period, and first those that still are."""
+        rows = await self.db.execute_fetchall(
+            "SELECT id, closed_at IS NULL AS is_open, host, json_extract(record, "
+            "'$[0].condition.subject', '$[0].condition.groups', '$[0].condition.affected') "
+            "FROM incidents WHERE opened_at <= ? AND (closed_at IS NULL OR closed_at >= ?) "
+            "ORDER BY is_open DESC, id DESC",
+            (end.timestamp(), start.timestamp()),
         )
+        return [
+            Outline(number, bool(is_open), host, *json.loads(names)) for number, is_open, host, names in rows
+        ]
+
+    async def whole(self, outlines: Sequence[Outline]) -> list[Incident]:
+        """In the order given."""
+        numbers = [each.id for each in outlines]
+        found = await self._where("id IN (SELECT value FROM json_each(?))", json.dumps(numbers))
+        return sorted(found, key=lambda each: numbers.index(each.id))
 
     async def save(self, incident: Incident) -> Incident:
         """An incident with the id 0 is given one."""

@@ -135,19 +135,19 @@ async def _is_failing_now(turn: Turn, names: Sequence[str]) -> bool:
 
 
 def _told(history: History) -> Iterator[str]:
-    for incident in history.incidents[:_MOST_TOLD]:
+    for incident in history.foremost[:_MOST_TOLD]:
         yield " ".join(in_brief(incident).split())
     if rest := history.incidents[_MOST_TOLD:]:
-        yield f"{len(rest)} more: {some(sorted({each.condition.name for each in rest}), 8)}."
+        yield f"{len(rest)} more: {some(sorted({each.name for each in rest}), 8)}."
     for change in [*history.changes, *history.stops][:_MOST_TOLD]:
         yield clip(change_in_brief(change), 200)
 
 
 def _card(history: History) -> Reply:
-    if len(history.incidents) == 1:
-        card = alert(history.incidents[0])
+    if len(history.foremost) == 1:
+        card = alert(history.foremost[0])
     elif history.incidents:
-        card = listing(f"{len(history.incidents)} incidents", history.incidents)
+        card = listing(f"{len(history.incidents)} incidents", history.foremost, history.incidents)
     else:
         card = Reply([Heading("No failure was recorded")])
     besides = sorted([*history.changes, *history.stops], key=lambda each: each.at, reverse=True)

@@ -58,9 +58,10 @@ async def list_incidents(
     limit: Limit = 50,
 ) -> list[IncidentJson]:
     """The open ones, and then those that ended in the last days, each newest first."""
-    found = await Incidents(web.services).between(web.services.clock() - timedelta(days), about=about)
-    wanted = sorted((each for each in found if days or each.is_open), key=lambda each: not each.is_open)
-    return list(map(IncidentJson.of, wanted[:limit]))
+    incidents, since = Incidents(web.services), web.services.clock() - timedelta(days)
+    found = await incidents.between(since, about=[about] if about else [])
+    wanted = [each for each in found if days or each.is_open]
+    return list(map(IncidentJson.of, await incidents.whole(wanted[:limit])))
 
 
 @router.get("/{number}", dependencies=[require(Scope.HOMELAB)])
