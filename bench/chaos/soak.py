@@ -58,5 +58,7 @@ async def _at_rest(world: World) -> dict[str, int]:
     for _ in range(_READINGS):
         await asyncio.sleep(0.5)
         tasks = await world.service.tasks()
-        readings.append((process.memory_info().rss >> 20, tasks, process.num_threads(), process.num_fds()))
+        # Pages of files are left out: the kernel takes them back at will, which would hide growth.
+        own = (memory := process.memory_info()).rss - memory.shared
+        readings.append((own >> 20, tasks, process.num_threads(), process.num_fds()))
     return dict(zip(ALLOWED_GROWTH, map(min, zip(*readings, strict=True)), strict=True))
