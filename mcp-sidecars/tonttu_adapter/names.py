@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -19,6 +18,7 @@ _NEVER_A_TYPO = re.compile(
 )
 # "postgres-exporter" works beside postgres, and is not it.
 _COMPANIONS = frozenset(("exporter", "backup", "backups", "commander", "insight", "express"))
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _FILLER = re.compile(r"(?i)^(?:the|my|container) | (?:container|service|stack|project)$")
 _TASK_ENDING = re.compile(r"\.\w+\.[a-z0-9]{25}$|\.\d+$")
 _EVERYTHING = ("all", "*", "any", "none", "null", "all containers")
@@ -81,9 +81,8 @@ def _matches_or_fail(name: str, containers: Sequence[ContainerSummary]) -> list[
     raise AdapterError("not_found", f'No container is called "{name[:80]}"; {hint}.', found.nearest)
 
 
-@lru_cache(maxsize=8192)
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W\d_]+|\d+", text.casefold()))
+    return tuple(_WORD.findall(text.casefold()))
 
 
 def squashed(text: str) -> str:

@@ -126,7 +126,7 @@ def _forms(term: str) -> dict[str, float]:
     return dict.fromkeys(_lexicon().related.get(term, ()), RELATED) | {term: 1.0}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1024)
 def _stem(word: str) -> str:
     if len(word) > 3:
         word = next((word.removesuffix(end) + new for end, new in _ENDINGS if word.endswith(end)), word)

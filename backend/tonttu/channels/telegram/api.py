@@ -23,6 +23,8 @@ from tonttu.store.database import Database
 T = TypeVar("T")
 
 COURTESY_SECONDS = 5
+# pydantic holds these weakly, and would build each again, in 20 ms, after every full garbage collection.
+_RESPONSE_MODELS = set[object]()
 
 
 class _Session(AiohttpSession):
@@ -43,6 +45,7 @@ async def _with_network_errors(
     make_request: NextRequestMiddlewareType[T], bot: Bot, method: TelegramMethod[T]
 ) -> Response[T]:
     """aiogram lets a proxy's errors, and a reply that is no text, through as they are."""
+    _RESPONSE_MODELS.add(Response[method.__returning__])  # type: ignore[name-defined]
     try:
         return await make_request(bot, method)
     except (*PROXY_ERRORS, UnicodeDecodeError) as error:
