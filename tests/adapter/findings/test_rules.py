@@ -117,6 +117,12 @@ def test_what_made_the_storage_read_only(details, fact):
     assert fact in diagnose(exited("app", "mkdir /data/x: read-only file system", **details)).cause
 
 
+def test_a_path_on_no_mount_is_told_beside_the_mounts_that_there_are():
+    films = Mount(type="bind", source="/srv/films", destination="/library")
+    diagnosis = diagnose(exited("app", "open /media/films: no such file or directory", mounts=[films]))
+    assert "None of its mounts (/library)" in diagnosis.cause
+
+
 def test_a_refusal_by_a_running_neighbour_admits_what_cannot_be_seen():
     app = running("app", repeat(3, "ERROR connect to db:5433: connection refused"))
     diagnosis = diagnose(app, running("db", started_at=ago(9000)))

@@ -15,7 +15,7 @@ _CONTINUES = re.compile(
     r"|goroutine \d+ \[|[})\]]$|\[signal |created by |[\w./*()-]+\(.*\)$|from \S+:\d+:in "
     r"|LINE \d+: |\w+: (?:detail|hint): "
 )
-_EXCEPTION = re.compile(r"(?:\w+\.)+\w*(?:Exception|Error)\b")
+_EXCEPTION = re.compile(r"(?:\w+\.)+\w*(?:Exception|Error)\b|Exception: ")
 _RULER = re.compile(r"[-=*#_~+|/\\ \u2500-\u259f]{4,}")
 _DETAIL = re.compile(r"\b(?:DETAIL|HINT|STATEMENT|CONTEXT):  ")
 _PYTHON_TRACE = "Traceback (most recent call last)"

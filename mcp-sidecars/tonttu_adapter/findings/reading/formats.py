@@ -34,14 +34,15 @@ _LEVEL_WORD = "|".join(word for word in _LEVELS if len(word) > 1)
 _STATED_LEVEL = re.compile(
     rf"(?<![\w/=-])({_LEVEL_WORD.upper()})(?![\w=-]|/(?![A-Z][a-z]))"
     rf"|(?i:[\[<|(] ?(?:\w+:)?({_LEVEL_WORD}) *[\]>|)]"
-    rf"|^(?:php |\w+: )?({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
-    r"|^([IWEF])\d{4} |\[([DIWEF])\]|(?<!\S)([DIWE])! |^\(([IW])\) "
+    rf"|(?:^(?:php |\w+: )?|(?<=\d[:\]] ))({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
+    r"|^([IWEF])(?:\d{4}| \|) |\[([DIWEF])\]|(?<!\S)([DIWE])! |^\(([IW])\) "
 )
 _LEVEL_REACH = 90
 _TIMESTAMP = re.compile(
-    r"^\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]+)?\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?\]?[ :|-]*"
+    r"^\[?(?:(?:\d{4}[-/]\d\d[-/]\d\d|\d\d-\w{3}-\d{4})[T ]+)?\d\d?:\d\d:\d\d(?:[.,]\d+)?"
+    r"(?:Z| ?[+-]\d\d:?\d\d| UTC)?\]?[ :|-]*"
     r"(?:(?:[A-Z]{3,4} )?\[\d+\] (?=[A-Z]+:  ))?"
-    r"|^\d{10}: |^\d+:[MCSX] \d\d \w{3} \d{4} [\d:.]+ "
+    r"|^\d{10}: |^\[\d{10}\] |^\d+:[MCSX] \d\d \w{3} \d{4} [\d:.]+ |^(?:NOTICE: )?PHP message: "
 )
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 _LOGFMT_PAIR = re.compile(r'(?:^|\s)([\w.@-]+)=("(?:[^"\\]|\\.)*"|\S*)')

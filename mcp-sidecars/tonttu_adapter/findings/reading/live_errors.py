@@ -186,7 +186,8 @@ def _is_persistent(pattern: Pattern, log: Digest, now: datetime) -> bool:
     repeats = pattern.repeats_after(log.last_success)
     is_far_off = pattern.says(vocabulary.INTERNET) and not pattern.says(vocabulary.NEXT_DOOR)
     if pattern.says(vocabulary.NETWORK_FAILURE) and pattern.says(vocabulary.OUTBOUND):
-        if is_far_off and repeats and _ordinary_lines_per_repeat(pattern, log) > _LITTLE_ELSE:
+        is_in_passing = repeats and _ordinary_lines_per_repeat(pattern, log) > _LITTLE_ELSE
+        if is_far_off and (is_in_passing or pattern.level is Level.INFO):
             return False
         # One outside service that does not answer, amid work that succeeds, is a normal day.
         is_stuck = pattern.level >= Level.ERROR and _is_all_it_does(pattern, log)

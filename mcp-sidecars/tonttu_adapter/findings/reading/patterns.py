@@ -18,7 +18,11 @@ _VARIABLE = re.compile(
     r'(\d+\.\d+\.\d+\.\d+:\d{1,4}\b|(?:" |status"?[=:] ?|-> )[1-5]\d\d\b)'
     r"|\d[\da-f-]*|(?<![:/\w])/[^\s\"']*)"
 )
-_CLOCK = re.compile(r"\d+(?::\d\d){2}[.,\d]*|[\d.]+ ?m?s\b")
+# What differs each time although the very same thing happens: clocks, and the numbers of processes and calls.
+_INCIDENTAL = re.compile(
+    r"\d+(?::\d\d){2}[.,\d]*|[\d.]+ ?[mµ]?s\b|(?i:(?:\b|(?<=_))[pt]id\W{1,2}\d+)|\[[\d:]+\]|\d*[#*]\d+|^\d+ "
+    r"|(?<=\d:)[3-6]\d{4}\b|(?<=port[ =])[3-6]\d{4}\b|\b[\da-f]{8}-[\da-f-]{27}\b"
+)
 _METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD")
 _JUDGED_CHARACTERS = 700
 _MOST_RUNS = 50
@@ -75,7 +79,7 @@ class Pattern:
     @property
     def is_verbatim(self) -> bool:
         """Its repeats agree even in their numbers and paths."""
-        return _CLOCK.sub("", self.earliest.gist().message) == _CLOCK.sub("", self.text)
+        return _INCIDENTAL.sub("", self.earliest.gist().message) == _INCIDENTAL.sub("", self.text)
 
     @property
     def text(self) -> str:

@@ -14,6 +14,10 @@ def _words(phrases: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{_alternatives(phrases)})\b{_IN_NO_FILE_NAME}", re.IGNORECASE)
 
 
+def _good_news(phrases: str) -> re.Pattern[str]:
+    return _words(rf"(?<!not )(?<!n't )(?<!not be )(?<!not yet )(?<!never )(?:{_alternatives(phrases)})")
+
+
 def _alternatives(phrases: str) -> str:
     return "|".join(re.split(r" \| |\s*\n\s*", phrases.strip()))
 
@@ -23,10 +27,10 @@ FAILURE = _words(r"""
     cannot | can't | couldn't | won't | unable | no (?:such|space|route|longer|valid|\w+ found)
     no \w+ \w+ found | no (?:answer|response|reply)
     (?:is|was|are|can|could|does|did|has|have|will)(?: not|n't) | not (?:found|set|valid|ready|enough)
-    not present | unhealthy
+    not present | not complete | unhealthy | unbound variable
     not \w+(?:able|ed) | denied | refus\w+ | reject\w+ | forbidden | unauthori[sz]ed | expired | revoked
     invalid | illegal | malformed | corrupt\w* | damaged | wrong | bad | broken | truncated | missing | lost
-    un(?:known|recogni[sz]ed|expected\w*|supported|reachable|available|defined|bound|set)
+    un(?:known|recogni[sz]ed|expected\w*|supported|reachable|available|defined|set)
     incompatible | mismatch\w* | conflicts? | must | requires? | required | (?:newer|older) than
     exceed\w+ | exhausted | insufficient
     too (?:many|old|new|large|long|short|small|little|open|low|high)
@@ -105,17 +109,18 @@ MINOR = _words(r"""
 
 INTERNET = any_of(r"""
     \w\.(?:com|org|net|io|dev|tv|info)\b(?![.\w]*Exception)
+    https://(?:[\w-]++\.)++(?!(?:lan|local|localdomain|home|internal|arpa)\b)[a-z]{2,}+(?![\w.:-])
     (?<![\d.])(?!0\.|10\.|100\.|127\.|172\.(?:1[6-9]|2\d|3[01])\.|192\.168\.)(?:\d+\.){3}\d+:\d
 """)
 
 NEXT_DOOR = any_of(r"""
-    (?<![\w.:])(?:[a-z][\w-]*|\d+\.\d+\.\d+\.\d+):\d{2,5}\b | (?:ENOTFOUND|EAI_AGAIN|lookup) [\w-]+(?![\w.-])
-    \b(?:database|redis|broker)\b
+    (?<![\w.:])(?:[a-z][\w-]*|\d+\.\d+\.\d+\.\d+):(?!53\b)\d{2,5}\b(?!->)
+    (?:ENOTFOUND|EAI_AGAIN|lookup) [\w-]+(?![\w.-]) | \b(?:database|redis|broker)\b
 """)
-"""A service of the owner's, as against one on the internet."""
+"""A service of the owner's, as against one on the internet, or the name server that was asked for it."""
 
 HARMLESS = _words(r"""
-    deprecat\w+ | optional | ignor(?:ed|ing) | continuing | harmless | non-?fatal
+    deprecat\w+ | optional | ignor(?:ed|ing)(?! \w+ from) | continuing | harmless | non-?fatal
     fall(?:ing|s)? ?back | using (?:the )?(?:built-in )?(?:defaults?|cached) | telemetry | analytics
     (?:update|version) check | check(?:ing)? for (?:\w+ )?(?:updates?|versions?)
     (?:will use|using|serving) (?:the )?(?:last|previous|stale) | non-?critical | no action (?:is )?\w+
@@ -149,6 +154,7 @@ CHILD_FAILED = any_of(r"\bexit(?:ed)? (?:with )?(?:exit )?(?:code|status):? [1-9
 UNREST = _words(r"""
     closing | dropp(?:ed|ing) | discard\w+ | evict\w+ | reject\w+ | refus\w+ | denied | not authori[sz]ed
     retry(?:ing)? | reconnecting | limiting | throttl\w+ | too large | no pg_hba | authentication failed
+    ignoring \w+ from
 """)
 """Worth a look when it keeps coming, at any level and whoever is at fault."""
 
@@ -239,21 +245,20 @@ WAITING = _words(rf"""
 """)
 """Said over and over, it means that the program is stuck. An idle worker that waits for jobs is not."""
 
-RECOVERY = _words(r"""
-    (?<!not )(?<!not be )(?:reconnected|recovered|restored|resumed|re-?established|succeeded|resolved$)
+RECOVERY = _good_news(r"""
+    reconnected | recovered | restored | resumed | re-?established | succeeded | resolved$
     token (?:was |has been )?(?:renewed|refreshed) | (?:renewed|refreshed) (?:\w+ ){0,2}token
     back (?:online|up|to normal) | is back | (?:reachable|available|healthy|writable|up|working) again
 """)
 
-READY = _words(r"""
+READY = _good_news(r"""
     connected | established | ready | listening (?:on|at) | serving (?:on|at|requests) | start-?up complete
     (?:server|app|application|service) (?:is )?(?:started|running) | started (?:server\w*|successfully|on)
-    is up
-    (?<!not )accepting (?:requests|connections) | up and running
+    is up | accepting (?:requests|connections) | up and running
     reconfiguring | signal process started | configuration reloaded
 """)
 
-SUCCESS = _words(r"""
+SUCCESS = _good_news(r"""
     ok | success\w* | completed? | done | finished | healthy | saved | stored | wrote | written | sent
     processed | handled | served | synced | scanned | indexed | imported | uploaded | downloaded | refreshed
     publish(?:ed)? | committed | applied | pulled | grabbed | recorded | up to date

@@ -82,6 +82,12 @@ RULES = (
         step="Correct the name in its settings, or create it on the server.",
     ),
     rule(
+        "database_missing",
+        r"\b(?:database|bucket)(?: \S+)? not found | no such (?:database|bucket) | NoSuchBucket",
+        cause="{name} asks for a database or bucket that does not exist on the server: {line}",
+        step="Correct the name in its settings, or create it on the server.",
+    ),
+    rule(
         "schema_mismatch",
         r"((?:relation|column) \S+) does not exist|no such ((?:table|column): \S+)",
         cause="The database of {name} lacks {detail}: it is the wrong one, or not yet migrated.",

@@ -57,14 +57,19 @@ def _more_memory(case: Case) -> NextStep:
     return docker("See what uses the host's memory.", "stats", "--no-stream")
 
 
+worker_timeout = rule(
+    "worker_timeout",
+    r"WORKER TIMEOUT | HARAKIRI | execution timed out | maximum execution time of | time ?limit ?exceeded",
+    cause="Workers of {name} take longer than their timeout allows, and are killed before they finish.",
+    step="Find what its workers wait for, or raise their timeout.",
+)
+
+
 @on(r"(?-i:\bKilled\b(?! \w))|sent SIGKILL|signal 9\b")
 def process_killed(clue: Clue) -> Finding:
     limit = clue.case.container.memory_limit
-    if any("TIMEOUT" in pattern.text for pattern in clue.case.evidence.log.patterns):
-        step = NextStep(text="Find what its workers wait for, or raise their timeout.")
-        return Finding(
-            "worker_timeout", f"Workers of {clue.name} hang, and are killed after a timeout.", step
-        )
+    if any(pattern.says(worker_timeout.wording) for pattern in clue.case.evidence.log.patterns):
+        return worker_timeout.explain(clue)
     reason = f"probably out of memory: its limit is {size(limit)}" if limit else "perhaps for lack of memory"
     cause = f"A process in {clue.name} was killed, {reason}."
     return Finding("process_killed", cause, _more_memory(clue.case), Confidence.MEDIUM)
@@ -88,6 +93,7 @@ def process_limit(clue: Clue) -> Finding:
 
 
 RULES = (
+    worker_timeout,
     process_killed,
     process_limit,
     rule(

@@ -8,6 +8,12 @@ from tonttu_adapter.findings.quoting import quoted
 from tonttu_adapter.findings.rules.text_rule import Clue, mount_holding, on, rule
 from tonttu_adapter.findings.schema import Confidence, NextStep
 from tonttu_adapter.schema import Mount
+from tonttu_adapter.tools.wording import some
+
+_MOST_MOUNTS = 4
+_OWNERS_FOLDER = (
+    r"\b(?:media|music|library|watch|download|root|photo|upload|share)s? (?:folder|directory|path)"
+)
 
 
 def _described(mount: Mount) -> str:
@@ -107,6 +113,8 @@ def missing_file(clue: Clue) -> Finding:
         return Finding("missing_file", cause, step, Confidence.MEDIUM)
     cause = f"{clue.name} cannot find {clue.path}."
     if mount is None:
+        if places := [each.destination for each in clue.case.container.mounts if each.type != "tmpfs"]:
+            cause += f" None of its mounts ({some(places, _MOST_MOUNTS)}) holds that path."
         return _mounted_next_door(clue, clue.path) or Finding("missing_file", cause, step)
     advice = "Check that the disk or share is mounted on the host, and that the file is in it."
     return Finding(
@@ -178,6 +186,16 @@ RULES = (
         cause="The disk or network share under {name} has failed or gone away.",
         step="Check that the share is mounted and the disk is sound on the host, then restart the container.",
     ),
+    rule(
+        "folder_gone",
+        r"folder (?:marker|path) missing",
+        cause="A folder of {name} is empty or gone, as when its disk is not mounted: {line}",
+        step="Mount the disk or share on the host, then restart it. Make no new marker before that.",
+        lasting=True,
+    ),
     directory_for_file,
+    on(rf"{_OWNERS_FOLDER}\b.*(?:no such file|does not exist|not found)(?!.*creat)", lasting=True)(
+        missing_file.explain
+    ),
     missing_file,
 )
