@@ -1,7 +1,6 @@
 """The long-running service: channels and workers, for the one process that holds the lock."""
 
 import asyncio
-import ctypes
 import fcntl
 import signal
 import socket
@@ -18,18 +17,18 @@ from tonttu.core.feature import Worker
 from tonttu.core.install import ADD_BOT, shell_command
 from tonttu.core.loading import loading
 from tonttu.health import BEAT_SECONDS, alive, record_health
+from tonttu.heap import give_back_free_memory, share_one_heap
 from tonttu.lean_imports import import_aiogram
 from tonttu.store.occupancy import SteppedAside, stop_for_restore, try_lock
 
 RETRY_SECONDS = 15
-_M_ARENA_MAX = -8
 
 log = structlog.get_logger()
 
 
 async def serve(app: App, listener: socket.socket | None = None) -> None:
     """Runs until SIGTERM or SIGINT. Given a socket, it serves the web there and opens none itself."""
-    _share_one_heap()
+    share_one_heap()
     data_dir = app.services.settings.data_dir
     stop = asyncio.Event()
     with _service_lock(data_dir), alive(data_dir), ExitStack() as stack:
@@ -47,12 +46,6 @@ async def serve(app: App, listener: socket.socket | None = None) -> None:
         raise SteppedAside
 
 
-def _share_one_heap() -> None:
-    """Otherwise glibc keeps a heap for each busy thread, and the service's memory creeps up as they fill."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
-
-
 def _web_workers(app: App, listener: socket.socket | None, stack: ExitStack) -> list[Worker]:
     settings = app.services.settings
     if not settings.http_port:
@@ -68,7 +61,7 @@ def _web_workers(app: App, listener: socket.socket | None, stack: ExitStack) -> 
 
 def _workers(app: App) -> list[Worker]:
     settings = app.services.settings
-    workers = [*app.workers, app.assistant.questions.warm_up]
+    workers = [*app.workers, app.assistant.questions.warm_up, give_back_free_memory]
     if not settings.telegram_token:
         log.info(f"No Telegram token is set, so only the terminal is served. {ADD_BOT} adds one.")
         return [*workers, partial(_beat, settings.data_dir, lambda: None)]
