@@ -23,7 +23,7 @@ _IN_ERRORS = (
 # Whoever made the request, and the resolver, are not what could not be reached.
 _BYSTANDERS = re.compile(
     r'\b(?:client|server|host|referrer|request): (?:"[^"]*"|\S+(?=,))|\b(?:remote|client)_?\w+=\S+'
-    r"| on \S+:53\b|\S+\.(?:py|js|go|rb|rs|php|java|cs|ts|c|conf|ya?ml):\d+|[\d.]+:\d+->"
+    r"| on \S+:53\b|\S+\.(?:py|js|go|rb|rs|php|java|cs|ts|c|conf|ya?ml):\d+|[\d.]+:\d+->(?:[\d.]+:53\b)?"
 )
 _NAMES_A_HOST = re.compile(r"(?i)(?:host(?:name)?s?|server|addr(?:ess)?|upstream|backend|endpoint|broker)$")
 _NAMES_ITSELF = re.compile(

@@ -75,7 +75,7 @@ class Inquiry:
             # Whatever a rule made of them, the decisive lines are shown.
             if finding:
                 if not finding.path:
-                    finding = with_other_side(case, with_settings(case, finding))
+                    finding = with_other_side(case, with_settings(case, finding, case.symptoms))
                 context = case.context[:1] if finding.path else case.context
                 self._findings[name] = finding.with_evidence(*case.symptoms, *context)
         return self._findings[name]
@@ -109,7 +109,8 @@ class Inquiry:
             return False
         # A quiet app says nothing when its database returns, and its last words stay an error.
         return not case.symptoms or any(
-            link.error == case.symptoms[0] and connections.has_come_back(link, target)
+            link.error == case.symptoms[0]
+            and (connections.has_come_back(link, target) or connections.has_served_since(case, link, target))
             for link in links_of(case)
             if link.target and (target := self.scene.evidence.get(link.target.name))
         )

@@ -1,12 +1,13 @@
 """Ties an error to the setting that it is about, whatever the program and its wording."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tonttu_adapter.findings.case import Case
 from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.reading.entries import without_frames
-from tonttu_adapter.findings.schema import NextStep
+from tonttu_adapter.findings.schema import EvidenceLine, NextStep
 from tonttu_adapter.redaction import MASK
 
 _SHORTEST_VALUE = 4
@@ -22,9 +23,9 @@ _SLIPS = {
 }
 
 
-def with_settings(case: Case, finding: Finding) -> Finding:
-    """Adds the variables whose name or value the error holds."""
-    error = "\n".join(without_frames(each.text) for each in case.symptoms[:1])
+def with_settings(case: Case, finding: Finding, errors: Sequence[EvidenceLine]) -> Finding:
+    """Adds the variables whose name or value the first error holds."""
+    error = "\n".join(without_frames(each.text) for each in errors[:1])
     env = {name: value for name, value in case.container.env.items() if not _OF_THE_IMAGE.fullmatch(name)}
     by_value = sorted((n for n in env if _holds_value(error, env[n])), key=lambda name: -len(env[name]))
     by_name = [name for name in env if "_" in name and _holds(error, name)]

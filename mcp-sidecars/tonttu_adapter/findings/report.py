@@ -17,6 +17,7 @@ from tonttu_adapter.findings.reading import live_errors, recurring
 from tonttu_adapter.findings.reading.last_words import closing_lines, last_words, oddities
 from tonttu_adapter.findings.rules.health import BROKEN_CHECK
 from tonttu_adapter.findings.schema import Confidence, Diagnosis, EvidenceLine, NextStep, Report, Verdict
+from tonttu_adapter.findings.suspects import likeliest
 from tonttu_adapter.schema import ContainerSummary
 
 _MOST_EVIDENCE = 12
@@ -42,6 +43,10 @@ def report_around(scene: Scene, asked: Sequence[ContainerSummary]) -> Report:
     ailing = [each for each in others if _has_failed(each) or (is_well and each.recurring)]
     report = _report(inquiry, own)
     report.beside = _by_root_cause(inquiry, [each for each in ailing if each.culprit not in told])
+    if is_well and not any(map(_has_failed, others)):
+        around = (inquiry.cases.get(each.container) for each in (*own, *others))
+        suspect = likeliest([case for case in around if case and case.phase is Phase.UP])
+        report.suspect = _ailing(inquiry, suspect.case, suspect.finding) if suspect else None
     return report
 
 
@@ -121,8 +126,10 @@ def _diagnose(inquiry: Inquiry, container: ContainerSummary) -> Diagnosis:
     if case is None:
         return _unknown(container)
     finding = _trouble_of(inquiry, case)
-    if finding is None:
-        return _well(case)
+    return _ailing(inquiry, case, finding) if finding else _well(case)
+
+
+def _ailing(inquiry: Inquiry, case: Case, finding: Finding) -> Diagnosis:
     culprit = finding.path[-1] if finding.path else case.name
     root = inquiry.cases.get(culprit, case)
     blind_spots = (case.evidence.blind_spot, root.evidence.blind_spot, finding.blind_spot)

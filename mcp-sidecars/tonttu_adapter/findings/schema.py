@@ -95,9 +95,14 @@ class Report(BaseModel):
     host: list[HostFinding] = []
     beside: list[Diagnosis] = []
     """What ails next to the containers that were asked about. It is for telling, and never for acting on."""
+    suspect: Diagnosis | None = None
+    """Where all look well: what most likely ails one of them, if something is known not to work."""
 
-    def widened(self) -> "Report":
-        """With those among the rest, the problems first."""
-        diagnoses = sorted([*self.diagnoses, *self.beside], key=lambda each: not each.verdict.is_problem)
-        whole = {"diagnoses": diagnoses, "checked": self.checked + len(self.beside), "beside": []}
-        return self.model_copy(update=whole) if self.beside else self
+    def widened(self, *, has_symptom: bool = False) -> "Report":
+        """With those beside among the rest, and the suspect too if the owner has seen a failure."""
+        blamed = [self.suspect] if self.suspect and has_symptom else []
+        by_name = {each.container: each for each in (*self.diagnoses, *self.beside, *blamed)}
+        added = len(by_name) - len(self.diagnoses)
+        diagnoses = sorted(by_name.values(), key=lambda each: not each.verdict.is_problem)
+        whole = {"diagnoses": diagnoses, "checked": self.checked + added, "beside": []}
+        return self.model_copy(update=whole) if self.beside or blamed else self

@@ -48,7 +48,7 @@ async def _named(context: Context, text: str) -> list[ContainerSummary]:
 
 def redact_report(report: Report, redactor: Redactor) -> None:
     """Lines are redacted as they are read, but decoding a JSON line can bring out what was escaped."""
-    for diagnosis in (*report.diagnoses, *report.beside):
+    for diagnosis in filter(None, (*report.diagnoses, *report.beside, report.suspect)):
         diagnosis.cause = presentable(diagnosis.cause, redactor)
         for line in (*diagnosis.evidence, *diagnosis.recurring):
             line.text = presentable(line.text, redactor)
@@ -70,6 +70,8 @@ def _describe(report: Report) -> Iterator[str]:
         yield from (each.cause for each in uneasy)
         others = [f"{e.container} {e.verdict}" for e in report.diagnoses if e not in (*problems, *uneasy)]
         yield from [f"{some(others, 8)}."] if others else []
+    if report.suspect:
+        yield f"Only if the user says that something fails, the best guess: {report.suspect.cause}"
     if report.stopped:
         yield f"Stopped: {some(report.stopped, 8)}."
     yield from (finding.cause for finding in report.host)

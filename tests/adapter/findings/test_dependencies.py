@@ -242,3 +242,16 @@ def test_localhost_is_not_the_neighbour():
 def test_a_shared_network_is_lost_with_its_owner(vpn, culprit, command):
     diagnosis = diagnose(running("torrent", network_mode="container:id-vpn", on={}), vpn)
     assert (diagnosis.culprit, diagnosis.next_step.command) == (culprit, command)
+
+
+@pytest.mark.parametrize(("caller", "kind"), [("172.18.0.3", "none"), ("172.18.0.9", "connection_refused")])
+def test_a_failed_call_is_over_once_the_server_has_served_that_caller(caller, kind):
+    error = 'WARN Post "http://db:8086/write": dial tcp db:8086: connection refused, retrying'
+    app = running("app", lines=log_lines(repeat(3, error), 40, 20), on={"net": "172.18.0.3"})
+    served = log_lines(f'{caller} - - "POST /write HTTP/1.1" 204 0', 10, 5)
+    assert diagnose(app, running("db", lines=served, started_at=ago(9000))).kind == kind
+
+
+def test_the_name_server_in_a_failed_look_up_is_not_what_was_called():
+    error = "ERROR dial tcp: lookup db on 127.0.0.11:53: read udp 127.0.0.1:40001->127.0.0.11:53: i/o timeout"
+    assert diagnose(exited("app", error)).kind == "unknown_host"

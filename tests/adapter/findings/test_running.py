@@ -114,6 +114,22 @@ FAILING = {
         "folder_gone",
         "Photos",
     ),
+    "reload": (
+        "INFO ready\nERROR Error reloading config: line 3: field job not found",
+        "bad_configuration",
+        "old one",
+    ),
+    "a job's last word": ("copy: x509: certificate has expired", "certificate", "expired"),
+    "ssh key": (
+        "Authentication refused: bad ownership or modes for directory /home/bo\nServer listening on port 22",
+        "file_mode",
+        "/home/bo",
+    ),
+    "php upload": (
+        f"PHP Warning:  POST Content-Length of 99 bytes exceeds the limit of 8 bytes\n{SERVED}",
+        "upload_limit",
+        "post_max_size",
+    ),
     "bucket": ('INFO ready\nERROR write failed: bucket "home" not found', "database_missing", "home"),
     "disk": (repeat(5, SERVED, "ERROR write /data/a#N: no space left on device"), "disk_full", "/data/a4"),
     "locked": (

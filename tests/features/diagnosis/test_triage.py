@@ -88,3 +88,14 @@ async def test_the_logs_of_a_project_are_those_of_each_container(app):
     seen = await app.ask("show me the wiki logs")
     assert headings(seen) == ["Logs of wiki-app-1", "Logs of wiki-db-1"]
     assert "checkpoint complete" in (await app.tap(seen, "Logs of wiki-db-1")).text
+
+
+async def test_one_failed_try_becomes_the_best_guess_when_the_owner_tells_of_a_symptom(app, fake_docker):
+    fake_docker.add("gallery", logs=["INFO ready", "ERROR unregistered task make_preview", "INFO tidy done"])
+    assert headings(await app.ask("why is gallery down?", chat="test:1")) == ["🟢 gallery looks healthy"]
+    seen = await app.ask("previews in gallery never appear", chat="test:2")
+    assert headings(seen) == ["🟠 gallery is not working properly"]
+    assert any(
+        getattr(block, "label", "") == "Best guess:" and "make_preview" in block.text
+        for block in seen.replies[0].blocks
+    )

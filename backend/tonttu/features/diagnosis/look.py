@@ -14,7 +14,7 @@ from tonttu.core.turn import Turn
 from tonttu.features.diagnosis.mentions import Containers
 from tonttu.features.diagnosis.scene import Scene, on_several_hosts, read_scene
 from tonttu.features.diagnosis.understanding import Understanding, Wish, is_small_talk, understand
-from tonttu.features.diagnosis.why import diagnose, linked_card
+from tonttu.features.diagnosis.why import as_told, diagnose, linked_card
 from tonttu.features.homelab.hosted import Request, on_each, on_its_host, on_one, unsearched, which_host
 from tonttu.features.homelab.locating import by_host, called, full_name
 from tonttu.features.homelab.log_request import KINDS_OF_LINE, LogRequest
@@ -78,9 +78,8 @@ class HomelabLook:
         if not (facts := self._facts(results[-1:] if asked.unknown_name else results)):
             return None
         is_brief = bool(card.blocks) and is_simple(words) and claim is Claim.NONE
-        gist = (
-            _gist(results[-1]) if is_brief and len({each.record.intent.host for each in results}) == 1 else ""
-        )
+        is_of_one_host = len({each.record.intent.host for each in results}) == 1
+        gist = _gist(turn, results[-1]) if is_brief and is_of_one_host else ""
         return Briefing(facts, card if card.blocks else None, is_brief, gist)
 
     async def _on_hosts(self, turn: Turn, asked: Understanding, scene: Scene) -> Reply:
@@ -176,17 +175,17 @@ class HomelabLook:
         return await command.run(turn, f"{arguments} @{turn.host}".strip())
 
 
-def reports_in(results: Sequence[ToolResult]) -> list[Report]:
+def reports_in(turn: Turn, results: Sequence[ToolResult]) -> list[Report]:
     return [
-        Report.model_validate(each.data).widened()
+        as_told(Report.model_validate(each.data), turn)
         for each in results
         if each.ok and each.record.intent.tool == "diagnose"
     ]
 
 
-def _gist(result: ToolResult) -> str:
+def _gist(turn: Turn, result: ToolResult) -> str:
     """The cause alone, if there is just one. The card has the rest, and every token costs a CPU time."""
-    diagnoses = [each for report in reports_in([result]) for each in report.diagnoses]
+    diagnoses = [each for report in reports_in(turn, [result]) for each in report.diagnoses]
     told = [each for each in diagnoses if each.verdict.is_problem] or diagnoses
     return told[0].cause if len(told) == 1 else ""
 

@@ -52,7 +52,7 @@ class Triage:
         homelab, before = HomelabLook(self.services), len(turn.results)
         told = asked if asked.wish is Wish.CAUSE else replace(asked, wish=Wish.UNCLEAR)
         diagnosis = await homelab.brief(turn, scene, told)
-        found = [each for report in reports_in(turn.results[before:]) for each in report.diagnoses]
+        found = [each for report in reports_in(turn, turn.results[before:]) for each in report.diagnoses]
         is_troubled = any(each.verdict.is_problem for each in found)
         if is_troubled and not clauses.asking:
             return diagnosis

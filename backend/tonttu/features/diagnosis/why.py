@@ -6,16 +6,21 @@ from tonttu.core.turn import Turn
 from tonttu.features.changes.allowing import cures_on
 from tonttu.features.diagnosis.card import report_card
 from tonttu.features.homelab.adapter import fetch, or_candidates
+from tonttu.features.reading.symptoms import tells_of_symptom
 from tonttu.services import Services
 from tonttu.store.changes import Changes
 from tonttu_adapter.findings.schema import Report
 
 
 async def diagnose(turn: Turn, name: str) -> Report:
-    report = (await fetch(turn, "diagnose", Report, {"name": name} if name else {})).widened()
+    report = as_told(await fetch(turn, "diagnose", Report, {"name": name} if name else {}), turn)
     if not name and len(report.diagnoses) == 1:
         turn.subject = qualified(report.diagnoses[0].container, turn.host)
     return report
+
+
+def as_told(report: Report, turn: Turn) -> Report:
+    return report.widened(has_symptom=report.suspect is not None and tells_of_symptom(turn.message.text))
 
 
 async def why(services: Services, turn: Turn, name: str) -> Reply:

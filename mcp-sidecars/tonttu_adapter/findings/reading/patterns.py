@@ -240,6 +240,10 @@ class Digest:
         return next((p.last for p in done), -1)
 
     @cached_property
+    def first_all_clear(self) -> int:
+        return min((p.positions[0] for p in self.patterns if p.is_all_clear), default=-1)
+
+    @cached_property
     def last_all_clear(self) -> int:
         return next((p.last for p in reversed(self.patterns) if p.is_all_clear), -1)
 

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from tonttu_adapter.findings.reading import vocabulary
+from tonttu_adapter.findings.reading import requests, vocabulary
 from tonttu_adapter.findings.reading.formats import Level
 from tonttu_adapter.findings.reading.live_errors import (
     FRESH_FOR,
@@ -11,6 +11,7 @@ from tonttu_adapter.findings.reading.live_errors import (
     complaints,
     is_ongoing,
     keeps_coming,
+    unresolved,
 )
 from tonttu_adapter.findings.reading.patterns import ROUTINE_FROM, WORD, Digest, Pattern
 
@@ -35,9 +36,16 @@ def unanswered(log: Digest, now: datetime) -> list[Pattern]:
     told = [
         p
         for p in errors
-        if (p.is_verbatim and p.span > ONE_BURST) or (p.level >= Level.ERROR and p.last > last_good)
+        if (p.is_verbatim and p.span > ONE_BURST) or (p.level is not Level.WARNING and p.last > last_good)
     ]
     return _standing(told[:_MOST_JUDGED], log, now)
+
+
+def behind_unserved_requests(log: Digest, now: datetime) -> list[Pattern]:
+    """Errors that failed a request which has not been served since, however many others have."""
+    fresh = [p for p in unresolved(log)[:_MOST_JUDGED] if now - p.last_seen < FRESH_FOR]
+    failed = {p: requests.failed_request(p, log) for p in fresh}
+    return [p for p, request in failed.items() if request and not requests.is_served_since(request, log)]
 
 
 def still_coming(log: Digest, now: datetime) -> list[Pattern]:
@@ -52,7 +60,7 @@ def _standing(patterns: list[Pattern], log: Digest, now: datetime) -> list[Patte
         if _still_holds(p, log, now)
         # Strangers' logins differ from one to the next, and the program's own do not.
         if p.is_verbatim or not p.says(vocabulary.CLIENT_FAULT)
-        if not (p.says(vocabulary.MINOR) or _same_work_succeeds(p, log))
+        if not (p.says(vocabulary.MINOR) or same_work_succeeds(p, log))
     ]
 
 
@@ -137,7 +145,7 @@ def _still_holds(pattern: Pattern, log: Digest, now: datetime) -> bool:
     return not is_taken_back and is_ongoing(pattern, log, now)
 
 
-def _same_work_succeeds(failure: Pattern, log: Digest) -> bool:
+def same_work_succeeds(failure: Pattern, log: Digest) -> bool:
     successes = [p for p in log.patterns if p.last > failure.positions[-ROUTINE_FROM:][0] and p.is_success]
     is_far_off = failure.says(vocabulary.INTERNET) and not failure.says(vocabulary.REFUSAL)
     # Any success may be that of the retry, or of another site among many.
@@ -158,7 +166,7 @@ def _subject(pattern: Pattern) -> set[str]:
 def _fails_one_request(failure: Pattern, log: Digest) -> bool:
     """The same method and path fail each time, while others are served."""
     latest = failure.entries[-ROUTINE_FROM:]
-    targets = {_target(entry.first.text) for entry in latest}
+    targets = set(map(requests.target_of, latest))
     is_servers_fault = failure.level >= Level.ERROR or (failure.http_status or 0) >= 500
     if len(targets) > 1 or None in targets or not is_servers_fault:
         return False
@@ -171,10 +179,4 @@ def _fails_one_request(failure: Pattern, log: Digest) -> bool:
         for p in answered
     ):
         return False
-    since = (entry for p in answered for entry in p.entries if entry.time >= latest[0].time)
-    return not any(_target(entry.first.text) in targets for entry in since)
-
-
-def _target(line: str) -> str | None:
-    request = vocabulary.REQUEST_TARGET.search(line)
-    return request[0] if request else None
+    return not requests.is_served_since(latest[0], log)

@@ -37,7 +37,7 @@ FAILURE = _words(r"""
     out of (?:\w+ )?(?:memory|space|range) | already (?:in use|exists|running) | is (?:full|empty|down)
     timed out | timeout(?![=:_ ]+\d) | locked | deadlock\w* | stuck | stalled | read-?only
     you (?:need|have) to | please (?:set|specify|provide|accept|configure)
-    segmentation fault | giving up | gave up | no permissions?
+    segmentation fault | giving up | gave up | aborted | no permissions?
     already connected, closing | session taken over | (?:watch|instance) limit reached
     (?-i:\w+(?:Error|Exception|_ERROR_\w+|_FAILED))
     (?-i:E(?:ACCES|PERM|NO[A-Z]+|CONN[A-Z]+|ADDR[A-Z]+|AI_AGAIN|TIMEDOUT|HOSTUNREACH|ROFS|MFILE|BUSY))
@@ -154,12 +154,15 @@ CHILD_FAILED = any_of(r"\bexit(?:ed)? (?:with )?(?:exit )?(?:code|status):? [1-9
 UNREST = _words(r"""
     closing | dropp(?:ed|ing) | discard\w+ | evict\w+ | reject\w+ | refus\w+ | denied | not authori[sz]ed
     retry(?:ing)? | reconnecting | limiting | throttl\w+ | too large | no pg_hba | authentication failed
-    ignoring \w+ from
+    ignoring \w+ from | attack detected
 """)
 """Worth a look when it keeps coming, at any level and whoever is at fault."""
 
 OWN_LIMIT = any_of("intended to send too large | worker_connections are not enough")
 """A server turns down sound requests because of its own settings, while smaller ones get through."""
+
+ABSENT = any_of("no such file | ENOENT")
+"""Programs look for many files that they can do without."""
 
 NO_FRONT_PAGE = any_of(r'(?:directory index of \S+ is forbidden|No such file).*request: "GET /[? ]')
 
@@ -168,7 +171,8 @@ CLIENT_FAULT = any_of(r"""
     \b(?:invalid|wrong|incorrect|bad|failed) (?:user(?:name)?|password|credentials|authentication)\b
     (?<!password )authentication (?:failed|failure|request) | password is incorrect | not authori[sz]ed
     (?:unauthori[sz]ed|invalid|expired|denied|forbidden|failed|limit).*\b(?:from|ip|client)[ :=]+\d+\.\d+\.
-    \bclient\b.{0,40}\b(?:closed|disconnect|abort|timed out|sent|exceeded) | error on client | from client
+    \bclient\b.{0,40}\b(?:closed|disconnect|abort|timed out|sent|exceeded)
+    (?:error|EOF) on client | from client | pooler error
     broken pipe | reset by peer | closed by remote | handshake (?:error|fail)
     (?:request|connection) aborted | aborted connection | \[warning\] access denied for user
     not found: / | no route matches
@@ -280,7 +284,7 @@ AFTERMATH = any_of(r"""
     \b(?:exited|gave up|spawned|stopped): \S+ (?:\(exit status|entered|with pid) | \Aexit status \d+\Z
     \b(?:exit(?:ed|ing)?|terminated) (?:with )?(?:exit |error )?(?:code|status):? \d+\W*\Z
     \Ausage(?::| of ) | for possible solutions | crash dump is being | did not exit normally
-    exited unexpectedly, with exit code | worker failed to boot
+    terminating with \w+ status | exited unexpectedly, with exit code | worker failed to boot
     shutting down: master | \A(?:During handling of|The above exception)
     \A(?:\S+ ){0,4}\W*(?:shut(?:ting)? ?down|stopping|stopped|exiting|aborting|terminating|(?:good)?bye)\W*\Z
     \A\W*(?:\w+\W+){0,2}(?:shutting down|stopping|closing|draining|flushing|releasing|cleaning)\b[^:]{0,30}\Z

@@ -16,8 +16,14 @@ _AT_WORK = (*databases.RULES, *locks.RULES, *limits.RULES, *protocols.RULES, *we
 _LOG_RULES = (*settings.RULES, *_AT_WORK, protocols.rate_limited, *storage.RULES)
 _LASTING_RULES = tuple(rule for rule in _LOG_RULES if rule.lasting)
 # A file that is missing or closed to it, round after round, is often one that the program can do without.
-_NEVER_PASSING = (storage.shared_memory_full, storage.across_mounts, storage.disk_full, storage.read_only)
-_RECURRING_RULES = (*_AT_WORK, *_NEVER_PASSING)
+_NEVER_PASSING = (
+    storage.shared_memory_full,
+    storage.across_mounts,
+    storage.disk_full,
+    storage.below_space_floor,
+    storage.read_only,
+)
+_RECURRING_RULES = (settings.reload_refused, *_AT_WORK, *_NEVER_PASSING)
 _LONGEST_MATCHED = 1000
 _MOST_ERRORS = 100
 
@@ -51,6 +57,7 @@ def recurring_fault(case: Case) -> Finding | None:
             (p, _LOG_RULES if p.count > 1 and p.is_verbatim and p.level >= Level.ERROR else _RECURRING_RULES)
             for p in recurring.unanswered(log, now)
         ),
+        *((p, _RECURRING_RULES) for p in recurring.behind_unserved_requests(log, now)),
         # A script goes on past a program that it cannot find, and then reports success.
         *((p, (settings.missing_program,)) for p in recurring.still_coming(log, now)),
     ]

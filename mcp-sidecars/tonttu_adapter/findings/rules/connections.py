@@ -29,7 +29,7 @@ def unreachable(case: Case, link: Link, target: Evidence) -> Finding | None:
         return None
     if apart := _apart(case, link, target):
         return apart
-    if link.error is None:
+    if link.error is None or (case.is_serving and has_served_since(case, link, target)):
         return None
     if hidden := loopback_only(target, link.address.port):
         return hidden.seen_from(case.name, target.name)
@@ -91,6 +91,13 @@ def has_come_back(link: Link, target: Evidence) -> bool:
         return False
     ready = next((p.last_seen for p in target.log.patterns if p.is_all_clear and p.count == 1), started)
     return failed < min(ready, started + _BOOT_TIME)
+
+
+def has_served_since(case: Case, link: Link, target: Evidence) -> bool:
+    """Whether the target's own log shows that a later call from this container went through."""
+    failed, own = link.error.time if link.error else None, {each.address for each in case.container.networks}
+    served = (p for p in target.log.patterns if p.http_status and p.is_success)
+    return any(failed and p.last_seen > failed and not own.isdisjoint(p.text.split()) for p in served)
 
 
 def _came_back(case: Case, target: Evidence) -> Finding | None:

@@ -55,7 +55,7 @@ RULES = (
     ),
     rule(
         "connections_exhausted",
-        r"too many (?:clients|connections)|connection slots are reserved|max number of clients",
+        r"too many (?:clients|connections)|connection slots are reserved|max(?: number of |_)client",
         cause="{name} reports that the database has no free connections: it has too many clients.",
         step="Find the client that holds them, and shrink its pool or raise the server's connection limit.",
     ),
@@ -96,7 +96,7 @@ RULES = (
     rule(
         "database_read_only",
         r"in a read-only transaction | against a read only (?:replica|slave) | running with the --read-only",
-        cause="The database of {name} takes no writes: {line}",
+        cause="The database of {name} is read-only, as a standby or replica is: {line}",
         step="Point it at the primary server, or take the server out of read-only or replica mode.",
     ),
     rule(

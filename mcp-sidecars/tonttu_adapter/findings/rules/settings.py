@@ -15,7 +15,15 @@ missing_program = rule(
     step="Correct its command or entrypoint, or use an image that has that program.",
 )
 
+reload_refused = rule(
+    "bad_configuration",
+    r"(?:error|failed|unable)(?: to| while)? reload\w* (?:the )?conf | config\w* reload (?:has )?failed",
+    cause="{name} rejects its new configuration, and goes on with the old one: {line}",
+    step="Correct the setting that the error names, then reload it again.",
+)
+
 RULES = (
+    reload_refused,
     rule(
         "wrong_architecture",
         r"exec format error",

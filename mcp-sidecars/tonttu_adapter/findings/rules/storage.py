@@ -28,12 +28,7 @@ def _look_at(mount: Mount | None, text: str, *command: str) -> NextStep:
     return NextStep(text=text, command=shlex.join([*command, mount.source]) if mount and is_on_host else None)
 
 
-@on(
-    r"""
-    no space left | ENOSPC(?!.*watchers) | disk (?:is )?full | disk quota exceeded
-    (?:not enough|insufficient|too little) (?:free |disk ?)+space | flood.stage (?:disk )?watermark
-    """
-)
+@on(r"no space left | ENOSPC(?!.*watchers) | disk (?:is )?full | disk quota exceeded")
 def disk_full(clue: Clue) -> Finding:
     mount, target = clue.mount, f" to {clue.path}" if clue.path else ""
     opening = f"{clue.name} cannot write{target}: no space is left on"
@@ -155,6 +150,12 @@ shared_memory_full = rule(
     cause="Shared memory (/dev/shm) ran out, not the disk: {line}",
     step="Raise shm_size, which is 64 MB unless set, where this error arises, and recreate that container.",
 )
+below_space_floor = rule(
+    "disk_full",
+    r"(?:not enough|insufficient|too little) (?:free |disk ?)*space | flood.stage (?:disk )?watermark",
+    cause="{name} has less free disk space than it requires, and holds its work back: {line}",
+    step="See what takes the space, then move some of it away or enlarge the disk.",
+)
 across_mounts = rule(
     "across_mounts",
     r"cross-device link | EXDEV",
@@ -167,6 +168,7 @@ RULES = (
     across_mounts,
     not_executable,
     disk_full,
+    below_space_floor,
     read_only,
     rule(
         "file_mode",
@@ -176,6 +178,13 @@ RULES = (
         """,
         cause="{name} refuses to use {detail}, because its permissions are too open.",
         step="Tighten the mode on the host (chmod 600 for a file, 700 for a folder), then restart it.",
+        lasting=True,
+    ),
+    rule(
+        "file_mode",
+        r"bad ownership or modes for",
+        cause="{name} refuses logins, as a folder or key file has the wrong owner or is too open: {line}",
+        step="Let only its owner write to it (chmod go-w). A chroot folder must belong to root.",
         lasting=True,
     ),
     on(r"folder .{1,200} is not writable", lasting=True)(permission_denied.explain),

@@ -30,6 +30,13 @@ RULES = (
         step="If the uploads are yours, raise client_max_body_size, then reload it.",
     ),
     rule(
+        UPLOAD_LIMIT,
+        r"POST Content-Length of \d+ bytes exceeds",
+        cause="PHP drops uploads to {name} that are larger than its post_max_size: {line}",
+        step="Raise post_max_size and upload_max_filesize in PHP's settings, then restart it.",
+        lasting=True,
+    ),
+    rule(
         "request_limit",
         r"limiting (?:requests|connections)\b.{0,40} by zone",
         cause="{name} turns requests down by its own rate limit (limit_req or limit_conn): {line}",
@@ -80,7 +87,7 @@ RULES = (
     ),
     rule(
         "untrusted_origin",
-        r"origin checking failed - (https?://\S+) | untrusted domain\W+([a-z][\w.-]+)",
+        r"(?:origin|referer) checking failed - (https?://\S+) | untrusted domain\W+([a-z][\w.-]+)",
         cause="{name} rejects requests for {detail}: that address is not among its trusted origins.",
         step="If the address is yours, add it to the app's public URL or trusted origins setting.",
         lasting=True,
