@@ -1,6 +1,8 @@
 """Where engines differ, and where Docker's statuses mean more than one thing."""
 
 import asyncio
+import socket
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -31,11 +33,55 @@ async def test_the_proxy_is_blamed_only_for_its_own_answers(fake_docker, path, s
         await Engine(fake_docker.url).get(path)
 
 
-@pytest.mark.parametrize(("status", "body"), [(200, b"<html>"), (404, b"<html>"), (200, {})])
+@pytest.mark.parametrize(("status", "body"), [(200, b"<html>"), (404, b"<html>"), (200, {}), (200, [])])
 async def test_another_server_is_not_taken_for_docker(fake_docker, status, body):
     fake_docker.answer = lambda _: (status, body)
     with pytest.raises(AdapterError, match="is not Docker; correct DOCKER_HOST"):
         await Engine(fake_docker.url).get("/info")
+
+
+async def test_a_read_outlives_a_connection_that_closes_under_it(fake_docker):
+    engine, answer = Engine(fake_docker.url), fake_docker.answer
+    known = await engine.get("/version")
+
+    def hang_up_once(_):
+        fake_docker.answer = answer
+        raise ConnectionResetError
+
+    fake_docker.answer = hang_up_once
+    assert await engine.get("/version") == known
+
+
+async def test_a_write_that_is_hung_up_on_is_not_sent_again(fake_docker):
+    sent = []
+
+    def hang_up(target):
+        sent.append(target)
+        raise ConnectionResetError
+
+    fake_docker.write = hang_up
+    with pytest.raises(AdapterError, match="took the request and gave no answer"):
+        await Engine(fake_docker.url).post("/containers/web/stop")
+    assert len(sent) == 1
+
+
+async def test_a_write_to_a_socket_that_was_left_behind_is_known_not_to_have_run(fake_docker):
+    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as left:  # Its path must be short.
+        left.bind(f"{folder}/left")
+        with pytest.raises(AdapterError, match="Nothing takes writes"):
+            await Engine(fake_docker.url, write_host=f"unix://{folder}/left").post("/containers/web/stop")
+
+
+async def test_the_path_of_a_host_behind_a_reverse_proxy_is_kept(fake_docker):
+    answer = fake_docker.answer
+    fake_docker.answer = lambda target: answer(target[4:]) if target.startswith("/nas/") else (404, b"")
+    assert await Engine(f"{fake_docker.url}/nas/").get("/containers/json") == []
+
+
+@pytest.mark.parametrize("host", ["tcp://127.0.0.1", "tcp://127.0.0.1:x", "tcp://[::1:2", "nonsense://"])
+async def test_a_malformed_host_is_named(host):
+    with pytest.raises(AdapterError, match="is not usable; give unix"):
+        await Engine(host).get("/info")
 
 
 @pytest.mark.parametrize("versions", [("1.12", "1.41"), ("1.24", "1.51"), ("1.44", "1.56")])

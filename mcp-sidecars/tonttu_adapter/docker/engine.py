@@ -14,7 +14,8 @@ from tonttu_adapter.errors import AdapterError, DockerTimeoutError
 
 if TYPE_CHECKING:
     from urllib3 import BaseHTTPResponse as Response
-    from urllib3 import HTTPConnectionPool
+
+    from tonttu_adapter.docker.link import Link
 
 Json = dict[str, Any]
 Query = Mapping[str, str | int]
@@ -59,7 +60,10 @@ class Engine:
 
         def fetch() -> Any:
             with self._open(path, query, timeout) as response:
-                return self._json(response)
+                try:
+                    return response.json()
+                except ValueError as error:
+                    raise self._not_docker() from error
 
         return await self._in_thread(fetch)
 
@@ -114,9 +118,8 @@ class Engine:
         from urllib3.exceptions import HTTPError
 
         try:
-            with _connect(self._write_host) as pool:
-                target = f"/v{self._version or self._negotiate()}{path}"
-                response = pool.urlopen("POST", target, retries=False, redirect=False, timeout=_WRITE_SECONDS)
+            link = _connect(self._write_host)
+            response = link.post_and_close(f"/v{self._version or self._negotiate()}{path}", _WRITE_SECONDS)
         except (OSError, HTTPError, DockerException) as error:
             raise _write_failure(self._write_host, error) from error
         if response.status in (502, 504):
@@ -158,30 +161,17 @@ class Engine:
         with self._request("/version") as response:
             if response.status in _PROXY_STATUSES:
                 raise _refusal("/version", response)
-            offered = self._json(response).get("ApiVersion")
-        if not offered:
-            raise self._not_docker()
-        return ".".join(map(str, min(tuple(map(int, offered.split("."))), _NEWEST_API)))
+            try:
+                offered = tuple(map(int, response.json()["ApiVersion"].split(".")))
+            except (ValueError, LookupError, TypeError) as error:
+                raise self._not_docker() from error
+        return ".".join(map(str, min(offered, _NEWEST_API)))
 
     def _request(self, path: str, query: Query | None = None, timeout: float | None = None) -> "Response":
-        if not hasattr(self._local, "pool"):
-            self._local.pool = _connect(self._host)
-        pool: HTTPConnectionPool = self._local.pool
-        target = f"{path}?{urlencode(query)}" if query else path
-        return pool.urlopen(
-            "GET",
-            target,
-            retries=False,
-            redirect=False,
-            timeout=timeout or self._timeout,
-            preload_content=False,
-        )
-
-    def _json(self, response: "Response") -> Any:
-        try:
-            return response.json()
-        except ValueError as error:
-            raise self._not_docker() from error
+        if not hasattr(self._local, "link"):
+            self._local.link = _connect(self._host)
+        link: Link = self._local.link
+        return link.get(f"{path}?{urlencode(query)}" if query else path, timeout or self._timeout)
 
     def _not_docker(self) -> AdapterError:
         return AdapterError(
@@ -203,8 +193,6 @@ class Engine:
             message = (
                 f"DOCKER_HOST={self._host} is not usable; give unix:///path/to/socket or tcp://host:port."
             )
-        elif isinstance(error, ValueError):
-            return self._not_docker()
         else:
             message = (
                 f"Docker is not reachable at {self._host}; start Docker, or set DOCKER_HOST to where it is."
@@ -212,24 +200,23 @@ class Engine:
         return AdapterError("unavailable", message)
 
 
-def _connect(host: str) -> "HTTPConnectionPool":
-    """The SDK's transport alone. Its own requests cost twice as much, and open a socket for each URL."""
-    from docker import APIClient
-    from requests import Request
+def _connect(host: str) -> "Link":
+    from tonttu_adapter.docker.link import Link  # The SDK is slow to import.
 
-    # Any version will do, as paths carry their own; naming one stops the SDK from asking.
-    client = APIClient(host, version="1.44")
-    transport: Any = client.get_adapter(client.base_url)
-    any_request = Request("GET", client.base_url).prepare()
-    pool: HTTPConnectionPool = transport.get_connection_with_tls_context(any_request, verify=True)
-    return pool
+    return Link(host)
 
 
 def _write_failure(host: str, error: Exception) -> AdapterError:
     from docker.errors import DockerException
     from urllib3.exceptions import ConnectTimeoutError
 
-    never_sent = (DockerException, ConnectTimeoutError, FileNotFoundError, PermissionError)
+    never_sent = (
+        DockerException,
+        ConnectTimeoutError,
+        ConnectionRefusedError,
+        FileNotFoundError,
+        PermissionError,
+    )
     if any(isinstance(cause, never_sent) for cause in _causes(error)):
         return AdapterError("unavailable", f"Nothing takes writes at {host}; with Compose, run `make up`.")
     return AdapterError("uncertain", "Docker took the request and gave no answer.")
