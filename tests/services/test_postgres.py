@@ -15,6 +15,7 @@ INSERT INTO auth.users VALUES (7, 'plumtree');
 CREATE SEQUENCE counter;
 CREATE FUNCTION peek() RETURNS text STABLE LANGUAGE sql AS 'SELECT iban FROM public.users';
 CREATE VIEW ticking AS SELECT nextval('counter');
+CREATE TABLE visits AS SELECT '2026-03-01 Kuusi-puu-77' AS day;
 CREATE TABLE kinds AS SELECT body::varchar(99) AS short, body::char(99) AS padded, body::bytea AS raw,
   ARRAY[body] AS list, to_jsonb(body) AS doc, xmlelement(name a, body) AS page FROM posts WHERE id = 1;
 """
@@ -113,6 +114,12 @@ class TestPostgres(SqlCases):
             ["2", "2"],
             ["1", "1"],
         ]
+
+    async def test_an_error_quotes_the_query_but_no_piece_of_a_value(self, adapter):
+        failure = await adapter.failure("repo_sql", sql="SELECT day::timestamp FROM visits")
+        assert "puu" not in failure.message
+        failure = await adapter.failure("repo_sql", sql="SELECT 1 FROM posts WHERE posted > 'yesturday'")
+        assert "yesturday" in failure.message
 
     async def test_a_failed_login_quotes_nothing(self, adapter, monkeypatch, url):
         monkeypatch.setenv("SHOP_DB", url.replace("user=postgres", "user=hunter22"))

@@ -21,6 +21,8 @@ CREATE VIRTUAL TABLE notes USING fts5(body);
 INSERT INTO notes VALUES ('hello');
 CREATE VIRTUAL TABLE search USING fts5(body);
 INSERT INTO search SELECT body FROM posts;
+CREATE TABLE mails (body text COLLATE NOCASE);
+INSERT INTO mails SELECT body FROM posts;
 CREATE TABLE files AS SELECT CAST('Use {GITHUB_TOKEN}' AS BLOB) AS content;
 """
 
@@ -76,6 +78,7 @@ class TestSqlite(SqlCases):
         [
             ("SELECT highlight(search, 0, ' ', ' ') FROM search('ghp')", "no function on text"),
             ("SELECT hex(body) FROM (SELECT 1 AS body) FULL JOIN posts USING (body)", "with ON"),
+            ("SELECT rowid, upper(body) FROM posts", "rowid"),
         ],
     )
     async def test_what_cannot_be_masked_first_is_refused(self, adapter, sql, cure):
@@ -87,6 +90,17 @@ class TestSqlite(SqlCases):
     async def test_an_error_that_quotes_a_value_is_redacted(self, adapter):
         sql = f"SELECT json_extract('{{}}', '{'. ' * 130}{GITHUB_TOKEN}')"
         assert GITHUB_TOKEN[:12] not in (await adapter.failure("repo_sql", sql=sql)).message
+
+    @pytest.mark.parametrize("search", ["notes MATCH p.body", "notes = p.body", "notes.body MATCH p.body"])
+    async def test_a_search_that_fails_quotes_no_word_of_a_column(self, adapter, search):
+        sql = f"SELECT 1 FROM posts p, notes WHERE p.id = 2 AND {search}"
+        message = (await adapter.failure("repo_sql", sql=sql)).message
+        assert "in double quotes" in message
+        assert "puu" not in message
+
+    async def test_a_masked_column_compares_as_it_did(self, adapter):
+        assert await rows(adapter, "SELECT upper(body) FROM mails WHERE body = 'at SIX'") == [["AT SIX"]]
+        assert await rows(adapter, "SELECT upper(body) FROM posts WHERE body = 'at SIX'") == []
 
     async def test_a_query_has_only_so_much_memory(self, adapter):
         sql = f"WITH t(a) AS (SELECT zeroblob(2000000)) SELECT {','.join('a' * 250)} FROM t"
@@ -107,6 +121,16 @@ class TestSqlite(SqlCases):
         message = (await adapter.failure("repo_sql")).message
         assert "SHOP_DB" in message
         assert "hunter22" not in message
+
+
+def test_a_column_with_the_apps_own_collation_can_be_reshaped(tmp_path):
+    with closing(sqlite3.connect(file := tmp_path / "films.db")) as connection:
+        connection.create_collation("icu_root", lambda *_: 0)
+        connection.executescript(
+            f"CREATE TABLE films (title COLLATE icu_root); INSERT INTO films VALUES ('Up {GITHUB_TOKEN}')"
+        )
+    found = query(file, "SELECT upper(title) FROM films", SecretColumns(()), Redactor())
+    assert found.rows == [["UP [REDACTED]"]]
 
 
 def test_a_row_has_a_limit_that_a_wide_table_does_not_trip(tmp_path):

@@ -118,6 +118,9 @@ def _transaction(url: str) -> Iterator[psycopg.Connection[Any]]:
             raise too_slow() from None
         except psycopg.Error as error:
             said = error.diag.message_primary or "the connection was lost"
+            if isinstance(error, psycopg.DataError) and not error.diag.statement_position:
+                # Its own words may quote a piece of a value, which redaction would not know.
+                said = f"{type(error).__name__}, on a value that the query read"
             raise AdapterError("invalid", f"PostgreSQL says: {said[:CELL_CHARS]}.") from None
 
 

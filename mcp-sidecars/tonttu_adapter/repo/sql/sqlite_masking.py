@@ -32,6 +32,15 @@ def _has_secret(connection: sqlite3.Connection, table: str, columns: Sequence[st
     )
 
 
+def _ignores_case(connection: sqlite3.Connection, table: str, column: str) -> bool:
+    """No pragma tells a column's collation, but a union takes it on."""
+    union = f"SELECT {quoted(column)} FROM main.{quoted(table)} WHERE 0 UNION VALUES ('a'), ('A')"
+    try:
+        return len(connection.execute(union).fetchall()) == 1
+    except sqlite3.OperationalError:  # The app has a collation of its own.
+        return False
+
+
 @dataclass
 class Masking:
     secrets: SecretColumns
@@ -99,12 +108,14 @@ class Masking:
     def _screen(self, connection: sqlite3.Connection, table: str) -> None:
         """Only this view reads what may hold a secret. Its name is random, so that no WITH can pose as it."""
         screen = f"screen_{token_hex()}"
-        shown = ", ".join(f"{self._shown(table, each)} AS {quoted(each)}" for each in self.columns[table])
+        shown = ", ".join(
+            f"{self._shown(connection, table, each)} AS {quoted(each)}" for each in self.columns[table]
+        )
         connection.execute(f"CREATE TEMP VIEW {screen} AS SELECT {shown} FROM main.{quoted(table)}")
         connection.execute(f"CREATE TEMP VIEW {quoted(table)} AS SELECT * FROM {screen}")
         self._screens.add(screen)
 
-    def _shown(self, table: str, column: str) -> str:
+    def _shown(self, connection: sqlite3.Connection, table: str, column: str) -> str:
         value = quoted(column)
         if (table, column) in self._values:
             value = f"coalesce(masked(CAST({value} AS BLOB)), {value})"
@@ -112,7 +123,7 @@ class Masking:
             names = filter(holds_names, self.columns[table])
             is_secret = " OR ".join(f"names_secret({quoted(each)})" for each in names)
             value = f"iif({is_secret}, '{MASK}', {value})"
-        return value
+        return f"{value} COLLATE NOCASE" if _ignores_case(connection, table, column) else value
 
     def _hides(self, table: str, column: str) -> bool:
         is_screened = (table, column) in self._values or (table in self._settings and holds_values(column))
@@ -122,6 +133,8 @@ class Masking:
         self, action: int, table: str | None, name: str | None, database: str | None, view: str | None
     ) -> int:
         if action == sqlite3.SQLITE_READ and not _BACK_DOORS.match(table or ""):
+            if (database, name) == ("temp", "ROWID"):  # A screen has none, and would give NULL for it.
+                return sqlite3.SQLITE_DENY
             hides = self.secrets.include if database == "temp" else self._hides
             if name and view not in self._screens and hides(table or "", name):
                 self.masked.add(name.lower())

@@ -8,7 +8,8 @@ import pickle
 import resource
 import sqlite3
 import sys
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from tonttu_adapter.repo.sql.bounds import (
     SecretColumns,
     first_rows,
 )
+from tonttu_adapter.repo.sql.reshaping import may_reshape
 from tonttu_adapter.repo.sql.sqlite_masking import Masking
 
 MEMORY_BYTES = 64 << 20
@@ -52,13 +54,29 @@ def _answer(file: Path, sql: str, secrets: SecretColumns, redactor: Redactor) ->
             _open_virtual_tables(connection)
             masking.apply(connection, sql, redactor)
             connection.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, MOST_COLUMNS)  # Once the schema is read.
-            cursor = connection.execute(sql)
-            columns = [column[0] for column in cursor.description or ()]
-            hidden = [column.lower() in masking.masked for column in columns]
-            rows, has_more = first_rows(list(map(_cell, row, hidden)) for row in cursor)
+            with _quoting_no_value(connection, sql):
+                cursor = connection.execute(sql)
+                columns = [column[0] for column in cursor.description or ()]
+                hidden = [column.lower() in masking.masked for column in columns]
+                rows, has_more = first_rows(list(map(_cell, row, hidden)) for row in cursor)
     except (sqlite3.Error, ValueError, MemoryError) as error:
         raise _explained(error) from None
     return {"columns": columns, "rows": rows, "has_more": has_more, "screened": masking.screened}
+
+
+@contextmanager
+def _quoting_no_value(connection: sqlite3.Connection, sql: str) -> Iterator[None]:
+    """Full-text search quotes one word of a bad term, which may be a column's, and part of a secret."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_ERROR" or may_reshape(sql):
+            raise
+        connection.execute(f"EXPLAIN {sql}")  # A fault of the query's own shows before any value is read.
+        raise AdapterError(
+            "invalid",
+            "The query failed on a value. In a full-text search, put each term in double quotes.",
+        ) from None
 
 
 def _connect(file: Path) -> sqlite3.Connection:
@@ -87,6 +105,8 @@ def _explained(error: Exception) -> AdapterError:
     match "SQLITE_NOMEM" if isinstance(error, MemoryError) else getattr(error, "sqlite_errorname", ""):
         case "SQLITE_NOMEM" | "SQLITE_FULL" | "SQLITE_IOERR_WRITE":
             return AdapterError("invalid", "The query needs too much room: ask for fewer columns or rows.")
+        case "SQLITE_AUTH" if "ROWID" in str(error):
+            return AdapterError("invalid", "A table with masked secrets has no rowid: use its own key.")
         case "SQLITE_AUTH":
             return AdapterError("protected", f"{ONLY_SELECT}.")
         case "SQLITE_CANTOPEN" | "SQLITE_READONLY_DIRECTORY":

@@ -11,7 +11,8 @@ from tonttu_adapter.repo.sql.reshaping import Sieve
 JOIN_WITH_ON = "Write the join with ON, and not with NATURAL or USING."
 # Times are kept as text, and a big table has too many of them to check.
 _TEXTS = """
-SELECT DISTINCT CAST({0} AS BLOB), CAST({0} AS TEXT) FROM main.{1} WHERE typeof({0}) IN ('text', 'blob')
+SELECT DISTINCT CAST({0} AS BLOB) COLLATE BINARY, CAST({0} AS TEXT) COLLATE BINARY
+FROM main.{1} WHERE typeof({0}) IN ('text', 'blob')
 AND ({0} NOT GLOB '[12][0-9][0-9][0-9]-[01][0-9]-*' OR {0} GLOB '*[^0-9 :.TZ+-]*' OR typeof({0}) = 'blob')
 """
 _VIRTUAL_COLUMNS = (
