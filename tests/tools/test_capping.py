@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from tests.tools.asking import call
-from tests.tools.fake_mcp import text, tool
+from tests.tools.fake_mcp import HANG_UP, text, tool
 from tests.tools.test_connection import CHILD
 from tonttu.tools import capping
 
@@ -44,6 +44,14 @@ async def test_too_large_an_answer_fails_once_and_the_next_comes(attach, serve, 
     app = await attach(a=server)
     assert "MiB, so ask it for less" in (await call(app, "a__read")).text
     assert len(server.calls) == 1
+    assert (await call(app, "a__read")).text == "fake ran read"
+
+
+async def test_a_later_failure_is_not_blamed_on_it(attach, serve):
+    server = serve(tool("read"))
+    server.answers += [text("a" * LIMIT), HANG_UP]
+    app = await attach(a=server)
+    await call(app, "a__read")
     assert (await call(app, "a__read")).text == "fake ran read"
 
 

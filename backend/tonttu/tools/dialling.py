@@ -127,7 +127,7 @@ class Attempt(asyncio.Protocol):
             return httpx2.AsyncClient(
                 headers={**_UNCOMPRESSED, **address.headers},
                 timeout=httpx2.Timeout(30, connect=5, read=None),
-                event_hooks={"response": [self._note_status, self._cap]},
+                event_hooks={"request": [self._forget_excess], "response": [self._note_status, self._cap]},
                 trust_env=False,
                 transport=_transport(address),
             )
@@ -158,7 +158,9 @@ class Attempt(asyncio.Protocol):
         """A streamable server may turn down its optional GET stream, which is no failure."""
         if response.request.method == "POST" or (self._is_sse and response.status_code != 405):
             self.status = response.status_code if response.is_error else None
-            self.has_overflowed = False
+
+    async def _forget_excess(self, _: httpx2.Request) -> None:
+        self.has_overflowed = False
 
     async def _cap(self, response: httpx2.Response) -> None:
         cap_body(response, self._note_excess)
