@@ -12,6 +12,8 @@ from tonttu.features.notes.wishes import fact_to_keep
         "error 502 means the proxy is down",
         "warning in sonarr is harmless",
         "sonarr throws error on start, ignore it",
+        "warning from traefik should be ignored",
+        "backup failure on sundays happens because the NAS sleeps",
         "backups crash on sundays",
         "time machine runs at 3",
         "the outage last week was a dead PSU",

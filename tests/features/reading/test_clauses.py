@@ -36,7 +36,7 @@ def test_only_the_request_in_a_story_asks():
     [
         ("Stop a, b and c", ["stop a, b and c"]),
         ("logs since Monday", ["logs since monday"]),
-        ("stop it since it hangs, thanks", ["stop it", "since it hangs", "thanks"]),
+        ("stop it because it hangs, thanks", ["stop it", "because it hangs", "thanks"]),
         ('it says "no: full" when I save. Why?', ['it says "no: full" when i save', "why?"]),
     ],
 )

@@ -31,7 +31,7 @@ _TRAILER = re.compile(
 )
 _ADDRESSED = re.compile(r"\b(?:please|pls|plz|kindly|bitte|you|u|go ahead|let'?s)\b")
 _OUTCOME = re.compile(
-    r"^(?:because |since |so that )?(?:still|nothing|already|same)\b|^(?:and|but) .*\b(?:is|was|still)\b"
+    r"^(?:because |so that )?(?:still|nothing|already|same)\b|^(?:and|but) .*\b(?:is|was|still)\b"
     r"|\b(?:same (?:thing|result|error)|no (?:luck|change|joy)|(?:didn'?t|doesn'?t) help)\b"
     r'|["“][^"”]*[.,:;] .*["”]'  # A line of a log is quoted.
 )
@@ -43,7 +43,7 @@ _LATER = re.compile(
     r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|not (?:now|yet)|"
     r"at \d|at (?:noon|midnight)|in (?:\d|an? ))"
 )
-_LEAD_IN = re.compile(r"^(?:(?:but|and|only|because|since|so that|from now on|do (?:it|that)) )*")
+_LEAD_IN = re.compile(r"^(?:(?:but|and|only|because|so that|from now on|do (?:it|that)) )*")
 _DESTROY = r"(?:delete|remove|rm|rmi|prune|purge|wipe|destroy|erase|nuke|drop|clean ?up|get rid of|uninstall)"
 _SWEEPING = r"(?:(?:all|of|the|my|every|any|old|unused|dangling|stopped|docker|-\w+) )*"
 _THING = re.compile(
@@ -114,7 +114,10 @@ def read_deletion(text: str) -> Deletion | None:
 def _clauses(text: str) -> list[str]:
     """Each with what runs on from it, or "restart it but not now" would be an order."""
     stretches = read_clauses(text).stretches if len(text) <= _LONGEST_ORDER else ()
-    return list(filter(None, (" ".join(each.replace("`", "").rstrip("?").split()) for each in stretches)))
+    parts = (
+        part for each in stretches for part in each.split(" since ")
+    )  # After an order it means "because".
+    return list(filter(None, (" ".join(each.replace("`", "").rstrip("?").split()) for each in parts)))
 
 
 def _commanding(clauses: list[str]) -> Iterator[str]:
@@ -123,7 +126,7 @@ def _commanding(clauses: list[str]) -> Iterator[str]:
         after = clauses[place + 1 :]
         is_told = len(after) > _MOST_REASONS or any(map(_OUTCOME.search, after))
         is_forbidden = place > 0 and _FORBIDS.search(clauses[place - 1])
-        if not is_forbidden and (_ADDRESSED.search(clause) or not is_told):
+        if _ADDRESSED.search(clause) or not (is_told or is_forbidden):
             yield re.sub(f"^{_POLITE}", "", clause)
 
 

@@ -30,7 +30,7 @@ _POINTED_AT = (
     rf"|(?:one )?(?:time|night|day)(?:$| (?:\S+ ){{0,2}}(?:we|i|you|{_PAST_TENSE})\b)"
 )
 _PAST = rf"^$|\b(?:from|yesterday|last|earlier|ago|this morning|{_PAST_TENSE})\b"
-_EXPLAINS = r"\b(?:is|are|means|comes|can be)\b(?! back| happening)"
+_EXPLAINS = r"\b(?:is|are|means|comes|can be|should|must|needs|happens)\b(?! back| happening)"
 
 
 def fact_to_keep(text: str) -> str | None:

@@ -11,11 +11,10 @@ from tonttu.features.reading.words import READ_CHARS, Meaning, Word, meanings_in
 _PLAIN_WORDS = 20
 _TERSE_WORDS = 6
 _QUOTED = re.compile(r'["“`][^"”`]*["”`]')
-# The commas of a list ("a, b and c") are no pause, and neither is the "since" of "since Monday".
+# The commas of a list ("a, b and c") are no pause.
 _PAUSE = re.compile(
     rf"(?P<quoted>{_QUOTED.pattern})|(?<=\?)(?![?!])|[;!\n。]|[.:](?:\s|$)| [-–—] | (?:and )?then "
-    r"|,(?! (?:[\w.-]+, )*[\w.-]+,? and [\w.-]+\W*$)(?:\s|$)"
-    r"| (?=because |so that |since (?:(?:it|its|they|i|we)\b|(?:\w+ ){1,3}(?:is|are|was|has|keeps)))"
+    r"|,(?! (?:[\w.-]+, )*[\w.-]+,? and [\w.-]+(?: please| pls| now)*\W*$)(?:\s|$)| (?=because |so that )"
 )
 _RIDER = re.compile(r" (?=(?:and now|but|when|whenever) )")
 _OPENING = re.compile(r"^\W*(?:(?:please|pls|plz|hey|hi|ok|okay|so|and|also|now|just|tonttu|bitte)\b\W*)*")
