@@ -60,7 +60,7 @@ class KnownValues:
     def find(self, text: str) -> Iterator[Span]:
         if not self._secrets:
             return
-        grams = zip(text[::_STRIDE], text[1::_STRIDE], text[2::_STRIDE], strict=False)
+        grams = zip(*[text[offset::_STRIDE] for offset in range(_GRAM)], strict=False)
         for form in set(chain.from_iterable(filter(None, map(self._forms_by_gram.get, grams)))):
             start = text.find(form)
             while start >= 0:
