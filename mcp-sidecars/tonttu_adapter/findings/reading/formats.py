@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from tonttu_adapter.findings.reading.visitors import own_words
+
 
 class Level(IntEnum):
     DEBUG = 0
@@ -72,7 +74,7 @@ def parse(line: str) -> Parsed:
     if fields:
         return _from_fields(fields)
     message = _TIMESTAMP.sub("", line.strip()) or line.strip()
-    stated = _STATED_LEVEL.search(message, 0, _LEVEL_REACH)
+    stated = _STATED_LEVEL.search(own_words(message[: 2 * _LEVEL_REACH]), 0, _LEVEL_REACH)
     if stated is None:
         return Parsed(Level.UNSTATED, message)
     is_prefixed = _CLOCK.search(message, 0, stated.start()) and message[stated.start() - 1] in " ["

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from tonttu_adapter.findings.reading import vocabulary
 from tonttu_adapter.findings.reading.entries import Entry, group, without_frames
 from tonttu_adapter.findings.reading.formats import Level, Parsed
+from tonttu_adapter.findings.reading.visitors import own_words
 from tonttu_adapter.schema import LogLine
 
 # Numbers, ids and paths vary between repeats. A server's address and an HTTP status tell patterns apart.
@@ -20,7 +21,8 @@ _VARIABLE = re.compile(
 )
 # What differs each time although the very same thing happens: clocks, and the numbers of processes and calls.
 _INCIDENTAL = re.compile(
-    r"\d+(?::\d\d){2}[.,\d]*|[\d.]+ ?[mµ]?s\b|(?i:(?:\b|(?<=_))[pt]id\W{1,2}\d+)|\[[\d:]+\]|\d*[#*]\d+|^\d+ "
+    r"\d{1,2}(?::\d\d){2}[.,\d]*|[\d.]{1,20} ?[mµ]?s\b|(?i:(?:\b|(?<=_))[pt]id\W{1,2}\d+)|\[[\d:]+\]"
+    r"|\d{0,10}[#*]\d+|^\d+ "
     r"|(?<=\d:)[3-6]\d{4}\b|(?<=port[ =])[3-6]\d{4}\b|\b[\da-f]{8}-[\da-f-]{27}\b"
 )
 _METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD")
@@ -76,10 +78,11 @@ class Pattern:
     def repeats_after(self, position: int) -> int:
         return self.count - bisect(self.positions, position)
 
-    @property
+    @cached_property
     def is_verbatim(self) -> bool:
         """Its repeats agree even in their numbers and paths."""
-        return _INCIDENTAL.sub("", self.earliest.gist().message) == _INCIDENTAL.sub("", self.text)
+        texts = (self.earliest.gist().message, self.text)
+        return self.count == 1 or len({_INCIDENTAL.sub("", text) for text in texts}) == 1
 
     @property
     def text(self) -> str:
@@ -95,12 +98,16 @@ class Pattern:
 
     @cached_property
     def _words(self) -> str:
-        return without_frames(self.text)[:_JUDGED_CHARACTERS]
+        return own_words(without_frames(self.text)[:_JUDGED_CHARACTERS])
 
     def says(self, wording: re.Pattern[str]) -> bool:
         if wording.pattern not in self._said:
             self._said[wording.pattern] = wording.search(self._words) is not None
         return self._said[wording.pattern]
+
+    def is_about(self, subject: re.Pattern[str]) -> bool:
+        """For this, the path that a visitor asked for counts too."""
+        return subject.search(without_frames(self.text), 0, _JUDGED_CHARACTERS) is not None
 
     @cached_property
     def _said(self) -> dict[str, bool]:
@@ -156,7 +163,7 @@ class Pattern:
     def is_minor(self) -> bool:
         """It is about a trimming, or about one outside source among many."""
         graver = (vocabulary.SYSTEM_FAULT, vocabulary.REFUSAL, vocabulary.NEXT_DOOR, vocabulary.NO_RESOLVER)
-        return self.says(vocabulary.MINOR) and not any(map(self.says, graver))
+        return self.is_about(vocabulary.MINOR) and not any(map(self.says, graver))
 
     @property
     def is_planted(self) -> bool:
@@ -191,7 +198,7 @@ class Pattern:
     @cached_property
     def is_success(self) -> bool:
         if self.http_status:
-            return self.http_status < 400 and not self.says(vocabulary.PROBE)
+            return self.http_status < 400 and not self.is_about(vocabulary.PROBE)
         return not (self.is_failure or self.says(vocabulary.WAITING)) and self._vouches(vocabulary.SUCCESS)
 
     @cached_property

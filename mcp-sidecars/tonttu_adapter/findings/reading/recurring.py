@@ -60,7 +60,7 @@ def _standing(patterns: list[Pattern], log: Digest, now: datetime) -> list[Patte
         if _still_holds(p, log, now)
         # Strangers' logins differ from one to the next, and the program's own do not.
         if p.is_verbatim or not p.says(vocabulary.CLIENT_FAULT)
-        if not (p.says(vocabulary.MINOR) or same_work_succeeds(p, log))
+        if not (p.is_about(vocabulary.MINOR) or same_work_succeeds(p, log))
     ]
 
 
@@ -170,7 +170,7 @@ def _fails_one_request(failure: Pattern, log: Digest) -> bool:
     is_servers_fault = failure.level >= Level.ERROR or (failure.http_status or 0) >= 500
     if len(targets) > 1 or None in targets or not is_servers_fault:
         return False
-    if failure.says(vocabulary.MINOR) or failure.says(vocabulary.PROBE):
+    if failure.is_about(vocabulary.MINOR) or failure.is_about(vocabulary.PROBE):
         return False
     answered = [p for p in log.patterns if p.http_status and p.http_status < 500]
     # Where nothing else was served meanwhile, it was an outage, which any later success ends.

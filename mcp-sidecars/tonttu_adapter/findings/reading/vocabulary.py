@@ -103,7 +103,7 @@ MINOR = _words(r"""
     artwork | thumbnails? | posters? | covers? | fanart | subtitles? | lyrics | exif | avatars?
     upnp | nat-pmp | mdns | stun | (?:local|global|ssdp) discovery | ipv6 | (?:proc|sys)/\w+
     already exists(?=\W*$)
-    icons? | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
+    (?:fav)?icons? | robots | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
 """)
 """Things of which a few always fail."""
 

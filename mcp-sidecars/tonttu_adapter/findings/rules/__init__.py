@@ -8,6 +8,7 @@ from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.reading import recurring, vocabulary
 from tonttu_adapter.findings.reading.entries import without_frames
 from tonttu_adapter.findings.reading.formats import Level
+from tonttu_adapter.findings.reading.visitors import own_words
 from tonttu_adapter.findings.rules import databases, limits, locks, protocols, settings, start, storage, web
 from tonttu_adapter.findings.rules.text_rule import Clue, TextRule
 from tonttu_adapter.findings.schema import EvidenceLine
@@ -67,6 +68,6 @@ def recurring_fault(case: Case) -> Finding | None:
 def _first_fit(rules: Sequence[TextRule], case: Case, symptom: EvidenceLine) -> Finding | None:
     words = without_frames(symptom.text)[:_LONGEST_MATCHED]
     for rule in rules:
-        if match := rule.wording.search(words):
+        if (match := rule.wording.search(words)) and rule.wording.search(own_words(words)):
             return replace(rule.explain(Clue(case, match)), evidence=[symptom])
     return None
