@@ -7,6 +7,8 @@ from tonttu.features.reading.symptoms import tells_of_symptom
     "text",
     [
         "uploads to immich fail",
+        "immich uploads fail",
+        "jellyfin playback is broken, can you check the logs?",
         "the graphs in grafana are empty",
         "plex opens but the films spin forever",
         "is the backup still going? the other end has nothing new",
@@ -23,6 +25,9 @@ def test_what_the_owner_has_seen_fail(text):
     [
         "why is immich down?",
         "immich is down",
+        "immich not working",
+        "immich works fine, no problems, just checking",
+        "can you check the immich log for errors?",
         "/why immich",
         "is immich ok?",
         "I moved immich to the new disk yesterday",
