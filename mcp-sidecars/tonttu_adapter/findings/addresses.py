@@ -15,7 +15,8 @@ _IN_ERRORS = (
     _URL,
     _HOST_AND_PORT,
     re.compile(
-        r"(?:lookup|ENOTFOUND|EAI_AGAIN|getaddrinfo for|UnknownHostException:|resolve(?: host(?:name)?:?)?"
+        r"(?:lookup|ENOTFOUND|EAI_AGAIN|getaddrinfo for|UnknownHostException:"
+        r"|resolve(?! \w+ server)(?: host(?:name)?:?)?"
         r"""|(?:host(?: ?name)?|upstream|address|server on|server at)(?= ["'])|remote host(?= \())"""
         rf""" ["'(]?{_HOST}"""
     ),

@@ -116,12 +116,11 @@ class _Gatherer:
         await asyncio.gather(*(self._sift(each, depth) for each in chatty if depth > self._depths[each.name]))
 
     async def _sift(self, evidence: Evidence, depth: int) -> None:
-        until = evidence.lines[0].time
-        query = LogQuery(depth, until=until, search=_WORTH_SIFTING, counts_all=False)
+        query = LogQuery(depth, until=evidence.lines[0].time, search=_WORTH_SIFTING, counts_all=False)
         with suppress(AdapterError):
             async with self._slots:
                 found: list[LogLine] = await scan_logs(self._context, evidence.container, query, list)
-            sifted = [line for line in found if line.time != until]
+            sifted = [line for line in found if line != evidence.lines[0]]
             self.scene.evidence[evidence.name] = replace(evidence, sifted=sifted)
 
     async def _follow_links(self, containers: Sequence[ContainerSummary]) -> None:

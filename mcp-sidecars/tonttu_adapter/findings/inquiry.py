@@ -146,6 +146,7 @@ class Inquiry:
             traffic.turned_away,
             traffic.shuts_out_its_proxy,
             traffic.redirect_loop,
+            lifecycle.restarts_inside,
             listening.published_in_vain,
         )
         return next(filter(None, (check(case) for check in checks)), None)

@@ -83,6 +83,6 @@ def _weight(pattern: Pattern, log: Digest, *, is_known: bool) -> float:
 
 
 def _in_its_own_words(case: Case, pattern: Pattern) -> Finding:
-    cause = f"{case.name} is running, but has logged this, and nothing shows that it is over: "
-    step = read_log(case.name, "Try again what fails. If that line comes again, fix what it names.")
+    cause = f"{case.name} is running, but logged this, with no sign of recovery since: "
+    step = read_log(case.name, "Try once more. If that line comes back, fix what it names.")
     return Finding("errors", cause + quoted(pattern.text), step)

@@ -33,10 +33,11 @@ _SPELLINGS = {
 _LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.split()}
 _LEVEL_WORD = "|".join(word for word in _LEVELS if len(word) > 1)
 # A level is in capitals, in brackets, or opens the line; a lower-case "error" mid-sentence is only a word.
+# So is FTL, the name of Pi-hole's engine.
 _STATED_LEVEL = re.compile(
-    rf"(?<![\w/=-])({_LEVEL_WORD.upper()})(?![\w=-]|/(?![A-Z][a-z]))"
+    rf"(?<![\w/=-])(?!(?<=[]a-z#] )FTL)({_LEVEL_WORD.upper()})(?![\w=-]|/(?![A-Z][a-z]))"
     rf"|(?i:[\[<|(] ?(?:\w+:)?({_LEVEL_WORD}) *[\]>|)]"
-    rf"|(?:^(?:php |\w+: )?|(?<=\d[:\]] ))({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
+    rf"|(?:^(?!trace: \w+Error)(?:php |\w+: )?|(?<=\d[:\]] ))({_LEVEL_WORD})(?: error| \[\w+\])?[:!])"
     r"|^([IWEF])(?:\d{4}| \|) |\[([DIWEF])\]|(?<!\S)([DIWE])! |^\(([IW])\) "
 )
 _LEVEL_REACH = 90

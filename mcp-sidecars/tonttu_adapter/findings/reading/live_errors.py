@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from tonttu_adapter.findings.reading import vocabulary
+from tonttu_adapter.findings.reading.everyday import is_everyday
 from tonttu_adapter.findings.reading.formats import Level
 from tonttu_adapter.findings.reading.patterns import ROUTINE_FROM, Digest, Pattern
 
@@ -92,7 +93,7 @@ def _gravity(pattern: Pattern) -> tuple[bool, ...]:
     return (
         pattern.says(vocabulary.SYSTEM_FAULT),
         not pattern.is_minor,
-        pattern.is_failure,
+        pattern.is_failure and not pattern.says(vocabulary.POINTS_ELSEWHERE),
         is_loud or not pattern.http_status,
         repeats and _is_error(pattern) and pattern.says(vocabulary.REFUSAL),
         is_loud,
@@ -175,6 +176,8 @@ def _outweighs_health_check(pattern: Pattern, log: Digest) -> bool:
 
 
 def _is_persistent(pattern: Pattern, log: Digest, now: datetime) -> bool:
+    if is_everyday(pattern):
+        return False
     if (
         pattern.level >= Level.ERROR
         and pattern.says(vocabulary.FINAL)

@@ -13,20 +13,23 @@ from tonttu_adapter.findings.reading.formats import Level, Parsed
 from tonttu_adapter.findings.reading.visitors import own_words
 from tonttu_adapter.schema import LogLine
 
+_UUID = re.compile(r"\b[\da-f]{8}-[\da-f-]{27}\b")
+_CALL_ID = r'~\w{6,}|(?<=[iI][dD])"?[=:] ?"?[\w-]{12,}'
 # Numbers, ids and paths vary between repeats. A server's address and an HTTP status tell patterns apart.
 _VARIABLE = re.compile(
-    r'(?=[\d"s/-])(?:'  # Looking at the first character halves the time.
+    r'(?=[\d"s/~=:-])(?:'  # Looking at the first character halves the time.
     r'(\d+\.\d+\.\d+\.\d+:\d{1,4}\b|(?:" |status"?[=:] ?|-> )[1-5]\d\d\b)'
-    r"|\d[\da-f-]*|(?<![:/\w])/[^\s\"']*)"
+    rf"|{_CALL_ID}|\d[\da-f-]*|(?<![:/\w])/[^\s\"']*)"
 )
 # What differs each time although the very same thing happens: clocks, and the numbers of processes and calls.
 _INCIDENTAL = re.compile(
     r"\d{1,2}(?::\d\d){2}[.,\d]*|[\d.]{1,20} ?[mµ]?s\b|(?i:(?:\b|(?<=_))[pt]id\W{1,2}\d+)|\[[\d:]+\]"
-    r"|\d{0,10}[#*]\d+|^\d+ "
-    r"|(?<=\d:)[3-6]\d{4}\b|(?<=port[ =])[3-6]\d{4}\b|\b[\da-f]{8}-[\da-f-]{27}\b"
+    rf"|\d{{0,10}}[#*]\d+|^\d+ |{_CALL_ID}"
+    rf"|(?:(?<=\d:)|(?<=port[ =]))[3-6]\d{{4}}\b|{_UUID.pattern}"
 )
 _METHOD = re.compile("GET|POST|PUT|PATCH|DELETE|HEAD")
 _JUDGED_CHARACTERS = 700
+_DASHES_IN_A_UUID = 4
 _MOST_RUNS = 50
 _REMEMBERED = 512
 _BAD_REQUESTS = frozenset((*range(400, 500), 501, 505))
@@ -288,7 +291,8 @@ def _found_in(words: str) -> dict[str, bool]:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _shape(text: str) -> str:
-    shape = "".join(filter(None, _VARIABLE.split(text)))
+    plain = _UUID.sub("", text) if text.count("-") >= _DASHES_IN_A_UUID else text
+    shape = "".join(filter(None, _VARIABLE.split(plain)))
     request = vocabulary.REQUEST.search(text) if _METHOD.search(text) else None
     # A probe that passes must not be counted among the visitors' requests.
     return f"{shape} {request['status']} {bool(vocabulary.PROBE.search(text))}" if request else shape

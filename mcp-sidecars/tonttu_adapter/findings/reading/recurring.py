@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from tonttu_adapter.findings.reading import requests, vocabulary
+from tonttu_adapter.findings.reading.everyday import is_everyday
 from tonttu_adapter.findings.reading.formats import Level
 from tonttu_adapter.findings.reading.live_errors import (
     FRESH_FOR,
@@ -60,7 +61,7 @@ def _standing(patterns: list[Pattern], log: Digest, now: datetime) -> list[Patte
         if _still_holds(p, log, now)
         # Strangers' logins differ from one to the next, and the program's own do not.
         if p.is_verbatim or not p.says(vocabulary.CLIENT_FAULT)
-        if not (p.is_about(vocabulary.MINOR) or same_work_succeeds(p, log))
+        if not (is_everyday(p) or p.is_about(vocabulary.MINOR) or same_work_succeeds(p, log))
     ]
 
 

@@ -70,6 +70,7 @@ SUMMARY = any_of(r"(?<!not )(?<!not be )\b(?:done|finished|completed?|succeeded)
 POINTS_ELSEWHERE = any_of(r"""
     contains errors\W*\Z | (?:due to|because of) (?:the )?(?:previous |above |earlier )?errors\b[^:]*\Z
     \bchecks? failed(?:\W*\Z|\. You must) | see (?:the )?(?:errors? |logs? |messages? )?above\W*\Z
+    \bplease report | the following .{0,20}logs\b | \A\d+ \w+ failure\(s\)
     (?:error while starting|failed to start)(?: [a-z-]+){0,2}\W*\Z
 """)
 """The reason is on another line."""
@@ -101,7 +102,7 @@ STORAGE_LOST = any_of(r"no space left | disk (?:is )?full | ENOSPC | image is ma
 
 MINOR = _words(r"""
     artwork | thumbnails? | posters? | covers? | fanart | subtitles? | lyrics | exif | avatars?
-    upnp | nat-pmp | mdns | stun | (?:local|global|ssdp) discovery | ipv6 | (?:proc|sys)/\w+
+    upnp | nat-pmp | mdns | ntp | stun | (?:local|global|ssdp) discovery | ipv6 | (?:proc|sys)/\w+
     already exists(?=\W*$)
     (?:fav)?icons? | robots | geoip | metadata (?:for|provider) | indexers? | trackers? | feeds? | peers?
 """)
@@ -130,6 +131,7 @@ HARMLESS = _words(r"""
 
 CANCELLED = any_of(r"""
     context cancell?ed | premature close | \berr(?:or)?=EOF\b | (?:request|operation|task) was cancell?ed
+    cancell?ed by (?:remote|client|peer) | http2: stream closed | \btcp \S+:\d{1,4}->\S+:\d{5}
 """)
 """Whoever asked for the work has left."""
 
@@ -172,7 +174,7 @@ CLIENT_FAULT = any_of(r"""
     (?<!password )authentication (?:failed|failure|request) | password is incorrect | not authori[sz]ed
     (?:unauthori[sz]ed|invalid|expired|denied|forbidden|failed|limit).*\b(?:from|ip|client)[ :=]+\d+\.\d+\.
     \bclient\b.{0,40}\b(?:closed|disconnect|abort|timed out|sent|exceeded)
-    (?:error|EOF) on client | from client | pooler error
+    (?:error|EOF) on client | from client | pooler error | \bconnection from \d | first bytes?\b
     broken pipe | reset by peer | closed by remote | handshake (?:error|fail)
     (?:request|connection) aborted | aborted connection | \[warning\] access denied for user
     not found: / | no route matches
@@ -199,6 +201,7 @@ CALL_REFUSED = r"""
 
 OUTBOUND = any_of(rf"""{CALL_REFUSED}
     connection to | (?:not|n't|to) (?:connect|reach) | connecting to | OperationalError | SQLSTATE
+    \b(?:obtain|renew) (?:\w+ )?certificate
     SQLException | WRONGPASS | NOAUTH | ECONNREFUSED | dial tcp | getaddrinfo | connection (?:was )?refused
     server (?:returned|responded|replied) | password authentication failed for user.*(?:dsn|host)=
     \b(?:upstream|broker|smtp|imap|mqtt|redis|database (?:connection|login)|db (?:connection|error))\b
@@ -258,7 +261,7 @@ RECOVERY = _good_news(r"""
 READY = _good_news(r"""
     connected | established | ready | listening (?:on|at) | serving (?:on|at|requests) | start-?up complete
     (?:server|app|application|service) (?:is )?(?:started|running) | started (?:server\w*|successfully|on)
-    is up | accepting (?:requests|connections) | up and running
+    is up | registered (?:\w+ )?connection | accepting (?:requests|connections) | up and running
     reconfiguring | signal process started | configuration reloaded
 """)
 

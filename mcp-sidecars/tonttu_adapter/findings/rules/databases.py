@@ -60,6 +60,12 @@ RULES = (
         step="Find the client that holds them, and shrink its pool or raise the server's connection limit.",
     ),
     rule(
+        "connections_exhausted",
+        r"timeout acquiring a connection | QueuePool limit of size | connection is not available, request",
+        cause="{name} waits in vain for a connection to its database: all those in its pool are busy.",
+        step="See whether the database or its disk is slow or overloaded. If not, enlarge the pool.",
+    ),
+    rule(
         "login_refused",
         r"(?:password authentication failed|access denied) for user [\"']?([\w.-]+)",
         cause="The database refuses the password that {name} gives for user {detail}.",

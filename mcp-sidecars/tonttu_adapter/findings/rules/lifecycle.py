@@ -9,11 +9,16 @@ from tonttu_adapter.findings.phase import Phase, last_exit_code
 from tonttu_adapter.findings.quoting import quoted
 from tonttu_adapter.findings.reading import vocabulary
 from tonttu_adapter.findings.reading.last_words import last_words
+from tonttu_adapter.findings.reading.live_errors import keeps_coming
 from tonttu_adapter.findings.rules.health import check_command
 from tonttu_adapter.findings.schema import Confidence, EvidenceLine, NextStep
 from tonttu_adapter.schema import SIGKILL_EXIT
 
 _BRIEF_RUN = timedelta(minutes=1)
+_MANY_STARTS = 10
+_SAID_ONCE_A_RUN = vocabulary.any_of(
+    r"\blistening (?:on|at) \S*\d | \bweb ?ui at | \A\W*starting (?:\w+ ){0,2}(?:server|daemon)\b"
+)
 _SIGNALS: dict[int | None, str] = {
     128 + signal.SIGILL: "an illegal instruction (SIGILL): the CPU may lack a feature such as AVX",
     128 + signal.SIGABRT: "an abort (SIGABRT)",
@@ -66,6 +71,19 @@ def _crashes_before_stop(case: Case) -> list[EvidenceLine]:
     if case.container.restart_count < 2 or case.evidence.run_length > _BRIEF_RUN:
         return []
     return [case.quote(each) for each in last_words(case.evidence.previous_log).decisive if each.is_failure]
+
+
+def restarts_inside(case: Case) -> Finding | None:
+    """A supervisor such as s6 keeps the container up, while its program dies without a word."""
+    log, now = case.evidence.log, case.evidence.now
+    often = (p for p in log.patterns if p.count >= _MANY_STARTS and p.usual_time < _BRIEF_RUN)
+    starts = (p for p in often if p.says(_SAID_ONCE_A_RUN) and p.is_verbatim and keeps_coming(p, now))
+    start = next((p for p in starts if p.positions[-_MANY_STARTS] > log.last_work), None)
+    if start is None or case.symptoms or case.container.health == "healthy":
+        return None
+    cause = f"{case.name} is running, but the program in it starts over and over, and logs no reason."
+    step = NextStep(text="Look in its volume for its own log file, and for a stale lock file.")
+    return Finding("restarts_inside", cause, step, Confidence.MEDIUM, evidence=[case.quote(start)])
 
 
 def unexplained(case: Case) -> Finding:

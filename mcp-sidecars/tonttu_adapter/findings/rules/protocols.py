@@ -100,7 +100,7 @@ RULES = (
     ),
     rule(
         "certificate",
-        r"unable to obtain ACME certificate | could not get certificate from issuer",
+        r"(?:unable|failed) to (?:obtain ACME|renew) certificate | could not get certificate from issuer",
         cause="{name} cannot get a TLS certificate: {line}",
         step="Check the domain's DNS record, and the DNS token or open port that the challenge needs.",
     ),
