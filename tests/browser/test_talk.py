@@ -10,6 +10,8 @@ from tonttu.speech.audio import RATE
 
 pytestmark = pytest.mark.services
 
+# An everyday word: the voice differs from run to run, and how well odd names are heard is for the benchmark.
+APP = "calendar"
 HOLD_MS = 3500
 HEARING_MS = 180_000
 IS_PLAYING = "document.querySelector('audio')?.currentTime > 0"
@@ -38,7 +40,7 @@ def browser_flags(tmp_path_factory):
     path = tmp_path_factory.mktemp("microphone") / "question.wav"
     with wave.open(str(path), "wb") as sound:
         sound.setparams((1, 2, RATE, 0, "NONE", ""))
-        sound.writeframes(bytes(RATE) + spoken("Why is jellyfin down?").tobytes())
+        sound.writeframes(bytes(RATE) + spoken(f"Why is {APP} down?").tobytes())
     return [
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-audio-capture={path}%noloop",
@@ -80,14 +82,14 @@ async def by_touch(page, is_down):
 
 @pytest.mark.parametrize("hold", [by_touch, by_mouse, by_keyboard])
 async def test_a_spoken_question_gets_its_card_and_a_spoken_answer(page, fake_docker, hold):
-    fake_docker.add("jellyfin", state="exited", exit_code=137, oom_killed=True)
+    fake_docker.add(APP, state="exited", exit_code=137, oom_killed=True)
 
     await hold(page, is_down=True)
     await expect(button(page)).to_have_attribute("aria-pressed", "true")
     await page.wait_for_timeout(HOLD_MS)
     await hold(page, is_down=False)
 
-    await expect(page.get_by_role("log")).to_contain_text("jellyfin is down", timeout=HEARING_MS)
+    await expect(page.get_by_role("log")).to_contain_text(f"{APP} is down", timeout=HEARING_MS)
     await expect(page.get_by_label("Spoken answer")).to_be_visible(timeout=HEARING_MS)
     await page.wait_for_function(f"() => {IS_PLAYING}")
     assert await page.evaluate("tracks.map((track) => track.readyState)") == ["ended"]
