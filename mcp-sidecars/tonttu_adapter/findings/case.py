@@ -6,7 +6,8 @@ from functools import cached_property
 from tonttu_adapter.findings.directory import Directory
 from tonttu_adapter.findings.evidence import Evidence, Scene
 from tonttu_adapter.findings.phase import Phase, phase_of
-from tonttu_adapter.findings.reading import live_errors, recurring
+from tonttu_adapter.findings.reading import live_errors, recurring, vocabulary
+from tonttu_adapter.findings.reading.everyday import is_beside_its_work
 from tonttu_adapter.findings.reading.last_words import LastWords, last_words, lead_up, oddities
 from tonttu_adapter.findings.reading.patterns import Digest, Pattern
 from tonttu_adapter.findings.schema import EvidenceLine
@@ -113,6 +114,17 @@ class Case:
     def cite_setting(self, text: str) -> EvidenceLine:
         return EvidenceLine(text=text, source="settings", container=self.name)
 
+    def is_side_issue(self, error: Pattern) -> bool:
+        """Worth a look, but no alarm. A health check that does not pass bears any error out."""
+        return self.phase is Phase.UP and is_beside_its_work(error, is_server=self._is_server)
+
+    @cached_property
+    def _is_server(self) -> bool:
+        """It is there for visitors, as against a worker, whose log tells all that it does."""
+        ready = (p for p in self.evidence.log.patterns if p.is_all_clear)
+        is_open = self.container.ports or self.container.exposed_ports or self.container.health == "healthy"
+        return bool(is_open) or any(not p.says(vocabulary.AS_A_CLIENT) for p in ready)
+
     @cached_property
     def _last_words(self) -> LastWords:
         return last_words(self.telling_log)
@@ -120,8 +132,10 @@ class Case:
     @cached_property
     def _live_errors(self) -> list[Pattern]:
         log, now = self.evidence.log, self.evidence.now
-        passes = self.container.health == "healthy"
-        failing = live_errors.failing_now(log, now, passes_health_check=passes)
+        passes, aside = self.container.health == "healthy", self.is_side_issue
+        failing = live_errors.failing_now(log, now, passes_health_check=passes, is_side_issue=aside)
         failing = failing or live_errors.impairments(self.evidence.long_log, now)
-        failing = failing or recurring.failing_in_part(log, now, passes_health_check=passes)
+        failing = failing or recurring.failing_in_part(
+            log, now, passes_health_check=passes, is_side_issue=aside
+        )
         return failing or (live_errors.behind_failing_check(log) if self.phase is Phase.UNHEALTHY else [])

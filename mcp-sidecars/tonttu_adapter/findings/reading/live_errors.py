@@ -1,5 +1,6 @@
 """Tell what a running program is failing at now from what it got over, and from its visitors' mistakes."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from tonttu_adapter.findings.reading import vocabulary
@@ -13,6 +14,8 @@ _LITTLE_ELSE, _A_WHOLE_ROUND = 1.5, 4
 FRESH_FOR = timedelta(hours=1)
 ONE_BURST = timedelta(seconds=1)
 _A_PAUSE = timedelta(seconds=30)
+# A program that still needed what it could not reach would have tried again by then.
+_MOVED_ON = timedelta(minutes=5)
 
 
 def complaints(log: Digest) -> list[Pattern]:
@@ -32,7 +35,9 @@ def unresolved(log: Digest) -> list[Pattern]:
     return [p for p in complaints(log) if p.last > log.last_all_clear]
 
 
-def failing_now(log: Digest, now: datetime, *, passes_health_check: bool) -> list[Pattern]:
+def failing_now(
+    log: Digest, now: datetime, *, passes_health_check: bool, is_side_issue: Callable[[Pattern], bool]
+) -> list[Pattern]:
     """The errors that show that the program is not doing its job. Empty for a merely noisy one."""
     judged = unresolved(log)[:_MOST_JUDGED]
     if _fails_every_request(judged, log, now):
@@ -42,7 +47,8 @@ def failing_now(log: Digest, now: datetime, *, passes_health_check: bool) -> lis
     if passes_health_check:
         is_failing = any(_outweighs_health_check(p, log) for p in ongoing)
     else:
-        is_failing = any(_is_system_fault(p, log) or _is_persistent(p, log, now) for p in ongoing)
+        at_work = (p for p in ongoing if not is_side_issue(p))
+        is_failing = any(_is_system_fault(p, log) or _is_persistent(p, log, now) for p in at_work)
     return ongoing if is_failing else []
 
 
@@ -164,6 +170,9 @@ def keeps_coming(pattern: Pattern, now: datetime) -> bool:
 def _is_system_fault(pattern: Pattern, log: Digest) -> bool:
     if pattern.says(vocabulary.WAITING) and log.last_success > pattern.positions[0]:
         return False
+    # At their start, programs try for privileges that a container does not give them.
+    if pattern.count == 1 and "denied" in pattern.text.lower() and not pattern.says(vocabulary.NAMES_A_THING):
+        return False
     return pattern.says(vocabulary.SYSTEM_FAULT) and (_is_error(pattern) or _is_all_it_does(pattern, log))
 
 
@@ -171,8 +180,9 @@ def _outweighs_health_check(pattern: Pattern, log: Digest) -> bool:
     """A check seldom writes to the disk, or logs in to what the program needs."""
     if _is_system_fault(pattern, log):
         return pattern.count > 1 or "denied" not in pattern.text.lower()
-    is_turned_away = pattern.says(vocabulary.OUTBOUND) and pattern.says(vocabulary.REFUSAL)
-    return is_turned_away and _is_error(pattern) and pattern.repeats_after(log.last_work) >= ROUTINE_FROM
+    return (
+        pattern.is_turned_away and _is_error(pattern) and pattern.repeats_after(log.last_work) >= ROUTINE_FROM
+    )
 
 
 def _is_persistent(pattern: Pattern, log: Digest, now: datetime) -> bool:
@@ -186,15 +196,9 @@ def _is_persistent(pattern: Pattern, log: Digest, now: datetime) -> bool:
         return True
     if pattern.is_minor:
         return False
-    repeats = pattern.repeats_after(log.last_success)
-    is_far_off = pattern.says(vocabulary.INTERNET) and not pattern.says(vocabulary.NEXT_DOOR)
     if pattern.says(vocabulary.NETWORK_FAILURE) and pattern.says(vocabulary.OUTBOUND):
-        is_in_passing = repeats and _ordinary_lines_per_repeat(pattern, log) > _LITTLE_ELSE
-        if is_far_off and (is_in_passing or pattern.level is Level.INFO):
-            return False
-        # One outside service that does not answer, amid work that succeeds, is a normal day.
-        is_stuck = pattern.level >= Level.ERROR and _is_all_it_does(pattern, log)
-        return is_stuck or repeats >= min(max(pattern.count, 2), ROUTINE_FROM)
+        return _is_cut_off(pattern, log) and not _only_came_too_early(pattern, log, now)
+    repeats = pattern.repeats_after(log.last_success)
     if repeats < ROUTINE_FROM:
         return _has_failed_again(pattern, log, now)
     chatter = _ordinary_lines_per_repeat(pattern, log)
@@ -209,6 +213,23 @@ def _is_persistent(pattern: Pattern, log: Digest, now: datetime) -> bool:
         pattern.latest.is_trace or pattern.says(vocabulary.NAMES_A_THING) or pattern.says(vocabulary.OUTBOUND)
     )
     return _is_error(pattern) and (is_about_one_thing or keeps_coming(pattern, now))
+
+
+def _is_cut_off(pattern: Pattern, log: Digest) -> bool:
+    repeats = pattern.repeats_after(log.last_success)
+    is_far_off = pattern.says(vocabulary.INTERNET) and not pattern.says(vocabulary.NEXT_DOOR)
+    is_in_passing = repeats and _ordinary_lines_per_repeat(pattern, log) > _LITTLE_ELSE
+    # One outside service that does not answer, amid work that succeeds, is a normal day.
+    if is_far_off and (is_in_passing or pattern.level is Level.INFO):
+        return False
+    is_stuck = pattern.level >= Level.ERROR and _is_all_it_does(pattern, log)
+    return is_stuck or repeats >= min(max(pattern.count, 2), ROUTINE_FROM)
+
+
+def _only_came_too_early(pattern: Pattern, log: Digest, now: datetime) -> bool:
+    """A program that starts before what it calls complains of it, and says nothing when the call succeeds."""
+    start = min(p.earliest.time for p in log.patterns)
+    return pattern.last_seen - start < _A_PAUSE and now - pattern.last_seen > _MOVED_ON
 
 
 def _has_failed_again(pattern: Pattern, log: Digest, now: datetime) -> bool:

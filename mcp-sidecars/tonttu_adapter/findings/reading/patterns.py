@@ -187,6 +187,11 @@ class Pattern:
         is_blamed = is_bad_request or self.says(vocabulary.CLIENT_FAULT)
         return is_blamed and not self.says(vocabulary.SYSTEM_FAULT)
 
+    @property
+    def is_turned_away(self) -> bool:
+        """The program's own login is refused."""
+        return self.says(vocabulary.OUTBOUND) and self.says(vocabulary.REFUSAL)
+
     @cached_property
     def is_recovery(self) -> bool:
         return self.level < Level.ERROR and self._vouches(vocabulary.RECOVERY)

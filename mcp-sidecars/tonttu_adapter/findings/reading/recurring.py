@@ -1,6 +1,7 @@
 """What a program keeps saying amid work that goes on: one part of it may be failing every time."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 
 from tonttu_adapter.findings.reading import requests, vocabulary
@@ -65,14 +66,15 @@ def _standing(patterns: list[Pattern], log: Digest, now: datetime) -> list[Patte
     ]
 
 
-def failing_in_part(log: Digest, now: datetime, *, passes_health_check: bool) -> list[Pattern]:
+def failing_in_part(
+    log: Digest, now: datetime, *, passes_health_check: bool, is_side_issue: Callable[[Pattern], bool]
+) -> list[Pattern]:
     """Where the fault is plainly the program's or its settings', however well the rest of it works."""
-    lost = [
-        p
-        for p in never_overcome(log, now)
-        if _loses_its_work(p) or (not passes_health_check and _is_all_that_comes_of_it(p, log))
-    ]
-    broken = [p for p in unanswered(log, now) if _is_the_same_breakdown(p, log)]
+    standing = never_overcome(log, now)
+    lost = [p for p in standing if _loses_its_work(p)]
+    in_vain = [p for p in standing if not passes_health_check and _is_all_that_comes_of_it(p, log)]
+    in_vain += [p for p in unanswered(log, now) if _is_the_same_breakdown(p, log)]
+    broken = [p for p in in_vain if not is_side_issue(p)]
     errors = _repeated([p for p in reversed(log.patterns) if p.level >= Level.ERROR], now)
     no_page = [p for p in errors if log.last_work < 0 and p.says(vocabulary.NO_FRONT_PAGE)]
     refused = [
@@ -96,9 +98,8 @@ def _repeated(patterns: list[Pattern], now: datetime) -> list[Pattern]:
 
 
 def _loses_its_work(failure: Pattern) -> bool:
-    is_turned_away = failure.says(vocabulary.OUTBOUND) and failure.says(vocabulary.REFUSAL)
     is_lost = failure.says(vocabulary.SKIPS_A_ROUND) or failure.says(vocabulary.LOSES_DATA)
-    return is_turned_away or (failure.level >= Level.WARNING and is_lost)
+    return failure.is_turned_away or (failure.level >= Level.WARNING and is_lost)
 
 
 def _resolving_nothing(log: Digest, now: datetime) -> list[Pattern]:

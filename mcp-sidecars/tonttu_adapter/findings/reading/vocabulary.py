@@ -265,6 +265,11 @@ READY = _good_news(r"""
     reconfiguring | signal process started | configuration reloaded
 """)
 
+AS_A_CLIENT = _words("connected | established | registered | worker | consumer")
+"""Ready to fetch work, as against ready for visitors."""
+
+A_ROUND_OF_WORK = _words("round | run | cycle | sync | scan | poll | backup | job | task | batch | import")
+
 SUCCESS = _good_news(r"""
     ok | success\w* | completed? | done | finished | healthy | saved | stored | wrote | written | sent
     processed | handled | served | synced | scanned | indexed | imported | uploaded | downloaded | refreshed

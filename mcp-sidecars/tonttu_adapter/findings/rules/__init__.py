@@ -8,6 +8,7 @@ from tonttu_adapter.findings.finding import Finding
 from tonttu_adapter.findings.reading import recurring, vocabulary
 from tonttu_adapter.findings.reading.entries import without_frames
 from tonttu_adapter.findings.reading.formats import Level
+from tonttu_adapter.findings.reading.patterns import Pattern
 from tonttu_adapter.findings.reading.visitors import own_words
 from tonttu_adapter.findings.rules import databases, limits, locks, protocols, settings, start, storage, web
 from tonttu_adapter.findings.rules.text_rule import Clue, TextRule
@@ -55,7 +56,7 @@ def recurring_fault(case: Case) -> Finding | None:
     suspects = [
         *((p, _RECURRING_RULES) for p in recurring.never_overcome(log, now) if p.level is not Level.INFO),
         *(
-            (p, _LOG_RULES if p.count > 1 and p.is_verbatim and p.level >= Level.ERROR else _RECURRING_RULES)
+            (p, _LOG_RULES if _is_insistent(case, p) else _RECURRING_RULES)
             for p in recurring.unanswered(log, now)
         ),
         *((p, _RECURRING_RULES) for p in recurring.behind_unserved_requests(log, now)),
@@ -63,6 +64,12 @@ def recurring_fault(case: Case) -> Finding | None:
         *((p, (settings.missing_program,)) for p in recurring.still_coming(log, now)),
     ]
     return next(filter(None, (_first_fit(rules, case, case.quote(p)) for p, rules in suspects)), None)
+
+
+def _is_insistent(case: Case, error: Pattern) -> bool:
+    if error.says(vocabulary.ABSENT) and case.is_side_issue(error):
+        return False
+    return error.count > 1 and error.is_verbatim and error.level >= Level.ERROR
 
 
 def _first_fit(rules: Sequence[TextRule], case: Case, symptom: EvidenceLine) -> Finding | None:
