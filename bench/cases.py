@@ -24,6 +24,7 @@ CaseSet = Literal[
     "held-out-9",
     "held-out-10",
     "held-out-11",
+    "held-out-12",
 ]
 NEWEST_SET: CaseSet = get_args(CaseSet)[-1]
 """The one that is asked by default. The rules were mended on all the others."""
