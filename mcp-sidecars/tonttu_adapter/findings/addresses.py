@@ -68,7 +68,8 @@ def in_error(text: str) -> list[Address]:
     found: dict[str, Address] = {}
     for address in (_address(match) for wording in _IN_ERRORS for match in wording.finditer(text)):
         found.setdefault(address.host, address)
-    return list(found.values())
+    # A proxy names both the address that it was asked for and the one that it could not look up.
+    return sorted(found.values(), key=lambda each: f"lookup {each.host}" not in text)
 
 
 def in_settings(evidence: Evidence) -> Iterator[tuple[str, Address]]:

@@ -255,3 +255,8 @@ def test_a_failed_call_is_over_once_the_server_has_served_that_caller(caller, ki
 def test_the_name_server_in_a_failed_look_up_is_not_what_was_called():
     error = "ERROR dial tcp: lookup db on 127.0.0.11:53: read udp 127.0.0.1:40001->127.0.0.11:53: i/o timeout"
     assert diagnose(exited("app", error)).kind == "unknown_host"
+
+
+def test_a_proxy_lacks_the_name_that_it_looked_up_and_not_the_one_that_it_was_asked_for():
+    error = 'ERR error="dial tcp: lookup wiki on 127.0.0.11:53: no such host" dest=https://docs.home.lan/'
+    assert "host name wiki" in diagnose(running("tunnel", repeat(3, error))).cause

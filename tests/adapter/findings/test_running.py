@@ -354,3 +354,15 @@ def test_a_check_that_hangs_is_worth_a_restart():
 )
 def test_a_published_port_must_lead_to_the_app(log, kind):
     assert diagnose(running("app", log, ports=[Port(container_port=8000, host_port=80)])).kind == kind
+
+
+def test_a_refusal_outranks_the_errors_that_follow_from_it():
+    consequences = [f"ERROR {part} has stopped" for part in ("capture", "detection", "recording")]
+    log = repeat(1, *consequences) + "\n" + repeat(2, "ERROR server returned 401 Unauthorized", *consequences)
+    assert "401" in diagnose(running("app", log)).cause
+
+
+def test_a_failed_child_is_shown_with_its_command():
+    failure = ("ERROR encoder exited with code 234", "ERROR request failed: exited with code 234")
+    log = repeat(3, "INFO encode --device /dev/dri/card0", *failure)
+    assert "/dev/dri/card0" in card(diagnose(running("app", log)))

@@ -76,7 +76,9 @@ def lead_up(pattern: Pattern, log: Digest) -> list[Pattern]:
 def _same_round(pattern: Pattern, log: Digest) -> list[Pattern]:
     """What comes shortly before each repeat of it, and at no other time, is part of the same failure."""
     before = map(log.at, range(pattern.last - 1, pattern.last - 1 - _ONE_ROUND, -1))
-    return [p for p in before if p and p.count == pattern.count > 1 and p.level > Level.INFO]
+    alike = [p for p in before if p and p.count == pattern.count > 1]
+    # Where a child has failed, the command that started it is all that tells what it tried.
+    return [p for p in alike if p.level > Level.INFO or pattern.says(vocabulary.CHILD_FAILED)]
 
 
 def oddities(log: Digest) -> list[Pattern]:
