@@ -101,7 +101,7 @@ def _gravity(pattern: Pattern) -> tuple[bool, ...]:
         not pattern.is_minor,
         pattern.is_failure and not pattern.says(vocabulary.POINTS_ELSEWHERE),
         is_loud or not pattern.http_status,
-        pattern.count > 1 and _is_error(pattern) and pattern.says(vocabulary.REFUSAL),
+        repeats and _is_error(pattern) and pattern.says(vocabulary.REFUSAL),
         is_loud,
         repeats,
     )

@@ -195,7 +195,7 @@ CALL_REFUSED = r"""
     HTTP ?Error:? 40[13]\b | \b40[13] Client Error
     (?:failed with|unexpected|response) status(?: code)?:? 40[13]\b | request failed\W+40[13]\b
     (?:responded|replied|answered)(?: with)?(?: HTTP| status)? 40[13]\b | indicate success: 40[13]\b
-    \b(?:webhook|api) returned 40[13]\b | \b535[ -][\d. ]*authentication | \binvalid_grant\b
+    \b(?:webhook|api|server) returned 40[13]\b | \b535[ -][\d. ]*authentication | \binvalid_grant\b
 """
 """How clients, as against servers, word a refusal."""
 
