@@ -56,6 +56,7 @@ async def test_what_cannot_be_a_rule_is_not_guessed_at(app, gluetun, shop):
         "restart gluetun when it is unhealthy, at most 3 times an hour": "for a day",
         "restart gluetun when it is unhealthy, at most 0 times a day": "from 1 to",
         "restart shop when it is down": "one container",
+        "restart gluetun, shop when unhealthy": "one container",
         "stop gluetun when it is unhealthy": "only restart",
     }.items():
         seen = await app.ask(text)

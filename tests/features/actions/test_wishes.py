@@ -4,6 +4,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def homelab(fake_docker, jellyfin):
     fake_docker.add("sonarr")
+    fake_docker.add("thanos")
     fake_docker.add("radarr", state="exited")
 
 
@@ -37,6 +38,20 @@ async def test_orders_become_proposals(app):
     assert await first_lines(app, expected) == expected
 
 
+async def test_a_comma_lists_only_names(app):
+    expected = {
+        "restart sonarr, jellyfin": "Restart sonarr, jellyfin?",
+        "Restart Sonarr, Jellyfin, Radarr, thanks": "Restart sonarr, jellyfin, radarr?",
+        "restart sonarr, jellyfin, radarr, thanos": "Restart sonarr, jellyfin, radarr, thanos?",
+        "restart sonarr, jellyfin, and radarr because they hang": "Restart sonarr, jellyfin, radarr?",
+        "stop sonarr, jellyfin please. I need the disk": "Stop sonarr, jellyfin?",
+        "restart sonarr, dude": "Restart sonarr?",
+        "restart sonarr, jellyfin is fine": "Restart sonarr?",
+        "restart sonarr, jellyfin and radarr cannot reach it": "Restart sonarr?",
+    }
+    assert await first_lines(app, expected) == expected
+
+
 async def test_other_talk_of_restarts_does_not(app):
     texts = [
         "why did jellyfin restart?",
@@ -54,6 +69,8 @@ async def test_other_talk_of_restarts_does_not(app):
         "stop alerting me about jellyfin",
         "restart jellyfin every night at 3",
         "restart jellyfin in 10 minutes",
+        "restart sonarr, jellyfin tomorrow",
+        "restart sonarr, jellyfin and radarr when they are unhealthy",
         "restart everything",
     ]
     assert await first_lines(app, texts) == dict.fromkeys(texts)

@@ -11,7 +11,7 @@ from tonttu.core.reply import Code, Reply, Text
 from tonttu.core.turn import Turn
 from tonttu.features.actions.containers import change
 from tonttu.features.actions.rules.commands import RuleCommands
-from tonttu.features.actions.wishes import Deletion, Order, read_deletion, read_order
+from tonttu.features.actions.wishes import Deletion, Order, may_be_order, read_deletion, read_order
 from tonttu.features.homelab.hosted import Request, marked, on_its_host
 from tonttu.features.homelab.locating import by_host, take_inventory, without_host
 from tonttu.features.reading.words import read_words
@@ -41,10 +41,11 @@ class ActionLook:
 
     async def __call__(self, turn: Turn, history: Sequence[Exchange]) -> Briefing | None:
         text, host = without_host(self.services.hosts, turn.message.text, is_strict=False)
-        order, deletion = read_order(text), read_deletion(text)
-        if not (order or deletion) or not turn.message.principal.may(Scope.ADMIN):
+        deletion = read_deletion(text)
+        if not (deletion or may_be_order(text)) or not turn.message.principal.may(Scope.ADMIN):
             return None
-        containers = (await take_inventory(self.services, turn, host)).containers
+        inventory = await take_inventory(self.services, turn, host)
+        order, containers = read_order(text, inventory.has), inventory.containers
         try:
             reply = self._refusal(deletion, containers, host) if deletion else None
             if order and not reply:

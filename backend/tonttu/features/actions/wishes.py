@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tonttu.features.reading.clauses import read_clauses
@@ -26,9 +26,8 @@ _SPLIT_VERBS = {
     Action.START: r"(?:bring|start) (.+?) (?:back up|back|up)|(?:turn|switch) (.+?) (?:back )?on",
     Action.STOP: r"(?:shut|take|bring) (.+) down|(?:turn|switch) (.+) off",
 }
-_TRAILER = re.compile(
-    r"(?: (?:please|pls|now|right now|for now|then|again|for me|thanks|thank you|too|bitte))+$"
-)
+_COURTESY = r"(?:please|pls|now|right now|for now|then|again|for me|thanks|thank you|too|bitte)"
+_TRAILER = re.compile(rf"(?: {_COURTESY})+$")
 _ADDRESSED = re.compile(r"\b(?:please|pls|plz|kindly|bitte|you|u|go ahead|let'?s)\b")
 _OUTCOME = re.compile(
     r"^(?:because |so that )?(?:still|nothing|already|same)\b|^(?:and|but) .*\b(?:is|was|still)\b"
@@ -43,6 +42,13 @@ _LATER = re.compile(
     r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|not (?:now|yet)|"
     r"at \d|at (?:noon|midnight)|in (?:\d|an? ))"
 )
+_LIST = re.compile(
+    r"(?<![\w.-])[\w.-]*\w(?:(?:,? and|,| &) [\w.-]*\w)+"
+    rf"(?=(?: {_COURTESY})*(?:$|[,.;:!?]\B| (?:because|since|so that|but) "
+    rf"| {_CONDITION.pattern}| {_LATER.pattern}))",
+    re.IGNORECASE,
+)
+_LIST_COMMA = re.compile(r"([\w.-]+), (?:and )?(?=([\w.-]+))")
 _LEAD_IN = re.compile(r"^(?:(?:but|and|only|because|so that|from now on|do (?:it|that)) )*")
 _DESTROY = r"(?:delete|remove|rm|rmi|prune|purge|wipe|destroy|erase|nuke|drop|clean ?up|get rid of|uninstall)"
 _SWEEPING = r"(?:(?:all|of|the|my|every|any|old|unused|dangling|stopped|docker|-\w+) )*"
@@ -71,7 +77,9 @@ class Deletion:
     """Set if it is a deletion only provided that this names a container."""
 
 
-def read_order(text: str) -> Order | None:
+def read_order(text: str, is_name: Callable[[str], bool]) -> Order | None:
+    """Only `is_name` tells the list in "restart sonarr, radarr" from the aside in "restart plex, dude"."""
+    text = _with_lists_joined(text, is_name) if len(text) <= _LONGEST_ORDER else ""
     clauses = _clauses(text)
     for clause in _commanding(clauses):
         head = _LATER.split(_CONDITION.split(clause)[0])[0].strip()
@@ -81,6 +89,20 @@ def read_order(text: str) -> Order | None:
             has_condition, is_for_later = (_limits(cue, clause, clauses) for cue in (_CONDITION, _LATER))
             return Order(found[0], names, has_condition, is_for_later, len(read_clauses(text).each) == 1)
     return None
+
+
+def may_be_order(text: str) -> bool:
+    """Whether it is worth asking Docker for the names."""
+    return bool(read_order(text, lambda _: False) or read_order(text, lambda _: True))
+
+
+def _with_lists_joined(text: str, is_name: Callable[[str], bool]) -> str:
+    def join(pair: re.Match[str]) -> str:
+        # "thanks" is one slip of the finger from "thanos".
+        are_names = all(is_name(each) and not re.fullmatch(_COURTESY, each.lower()) for each in pair.groups())
+        return f"{pair[1]}," if are_names else pair[0]
+
+    return _LIST.sub(lambda listed: _LIST_COMMA.sub(join, listed[0]), text)
 
 
 def _limits(cue: re.Pattern[str], order: str, clauses: list[str]) -> bool:

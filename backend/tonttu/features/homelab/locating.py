@@ -103,6 +103,9 @@ class Inventory:
     is_blind: bool
     """No host has answered."""
 
+    def has(self, name: str) -> bool:
+        return bool(resolve(name, self.containers).matches)
+
 
 @dataclass(frozen=True)
 class Location:

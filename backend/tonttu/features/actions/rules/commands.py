@@ -15,7 +15,7 @@ from tonttu.features.actions.rules.reading import EXAMPLE, cap_in, checked_cap, 
 from tonttu.features.actions.wishes import read_order
 from tonttu.features.homelab.adapter import fetch
 from tonttu.features.homelab.hosted import Request, on_its_host
-from tonttu.features.homelab.locating import without_host
+from tonttu.features.homelab.locating import take_inventory, without_host
 from tonttu.policy import ACTIONS_OFF
 from tonttu.services import Services
 from tonttu.store.approvals import LOCKED_DOWN
@@ -50,7 +50,8 @@ class RuleCommands:
             rule = Rule(exact[1], Trigger(exact[2]), checked_cap(int(exact[3])))
             request = Request(f"/rules {text}", rule.container, host)
             return await on_its_host(self.services, turn, request, partial(self._grant, rule))
-        if not (order := read_order(rest if word.lower() in ("add", "grant") else text)):
+        inventory = await take_inventory(self.services, turn, host)
+        if not (order := read_order(rest if word.lower() in ("add", "grant") else text, inventory.has)):
             raise Problem(f"Write a rule such as {EXAMPLE}, or /rules revoke NUMBER.")
         return await self.offer(turn, order.action, Request(f"/rules {text}", ",".join(order.names), host))
 
