@@ -83,10 +83,12 @@ async def _pages(client: httpx.AsyncClient) -> list[str]:
 
 
 async def _ask_cold(bot: Bot, text: str) -> None:
-    quiet = asyncio.subprocess.DEVNULL
-    await (
-        await asyncio.create_subprocess_exec(*TONTTU, "ask", text, env=bot.environment, stdout=quiet)
-    ).wait()
+    # A reply's picture is saved in the working folder.
+    folder, quiet = bot.environment["TONTTU_DATA_DIR"], asyncio.subprocess.DEVNULL
+    process = await asyncio.create_subprocess_exec(
+        *TONTTU, "ask", text, env=bot.environment, cwd=folder, stdout=quiet
+    )
+    await process.wait()
 
 
 async def _timed_in_telegram(bot: Bot, text: str) -> float:
