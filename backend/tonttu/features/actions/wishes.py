@@ -136,9 +136,8 @@ def read_deletion(text: str) -> Deletion | None:
 def _clauses(text: str) -> list[str]:
     """Each with what runs on from it, or "restart it but not now" would be an order."""
     stretches = read_clauses(text).stretches if len(text) <= _LONGEST_ORDER else ()
-    parts = (
-        part for each in stretches for part in each.split(" since ")
-    )  # After an order it means "because".
+    # After an order, "since" means "because".
+    parts = (part for each in stretches for part in each.split(" since "))
     return list(filter(None, (" ".join(each.replace("`", "").rstrip("?").split()) for each in parts)))
 
 
