@@ -13,6 +13,15 @@ _MOST_NAME_WORDS = 2
 _FOLLOW_UP_WORDS = 5
 _TERSE_WORDS = 3
 _HAS_SEEN = re.compile(r"(?<!\bcan )(?<!\bcould )(?<!\bmay )\b(?:i|we)$")
+# These words tell how something is only at the end of a question: not in "good for films" or "back it up".
+_ASKS_HOW_IT_IS = re.compile(
+    r"(?!.*\b(?:which|what|when|where|who|how)\b)"
+    r"(?:.*(?<!\bit )(?<!\bthat )(?<!\bthis )\b(?:is|are|has|have|does|do|did|should) )?"
+    r"(?:(?:it|they|i|everything|all|still|now|finally|really|looks?|seems?|in) )*"
+    r"(?:(?:un)?(?:happy|stable|well)|good(?: shape)?|back|normal|sane|sick|ready|live|available|operational"
+    r"|functional|recover(?:ed)?|settled?|behaving|coping|struggling|kicking|make it|worry about)"
+    r"(?: (?:it|now|again|yet|today))*"
+)
 _ADDRESS = re.compile(
     r"(?:\b(?:port|puerto|poort)\w* |[a-z]:|\.\d+:)(\d{2,5})\b|\b((?:[\w-]+\.){2,}[a-z]{2,})\b(?!:)"
 )
@@ -145,7 +154,8 @@ def _asks_to_see(words: Sequence[Word]) -> bool:
 
 def _wish_without_topic(words: Sequence[Word], named: bool) -> Wish:
     meant = meanings_in(words)
-    if meant & _STATES and (named or Meaning.EVERYTHING in meant):
+    is_about_state = meant & _STATES or _ASKS_HOW_IT_IS.fullmatch(" ".join(word.text for word in words))
+    if is_about_state and (named or Meaning.EVERYTHING in meant):
         return Wish.CAUSE
     if Meaning.WHY in meant:
         return Wish.CAUSE
