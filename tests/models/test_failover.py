@@ -117,6 +117,25 @@ async def test_a_lone_model_is_held_to_the_owners_timeout_and_then_asked_again(s
     assert (await app.ask(QUESTION)).text.startswith("Back.")
 
 
+@pytest.mark.parametrize("chore", ["a warm-up", "a test"])
+async def test_a_silent_chore_runs_on_and_keeps_no_question_waiting(
+    start_app, ollama, hold, monkeypatch, chore
+):
+    monkeypatch.setattr("tonttu.models.queue.CHORE_SECONDS", 0.05)
+    app = await start_app()
+    if chore == "a test":
+        ollama.script(says("Late.", hold=hold))
+        silent = asyncio.create_task(app.ask("/model test", chat="test:2"))
+    else:
+        ollama.warming = says("Late.", hold=hold)
+        silent = asyncio.create_task(app.app.assistant.questions.warm_up())
+    await until(lambda: ollama.requests or ollama.warm_ups)
+    assert (await app.ask(QUESTION)).text.startswith("All is well.")
+    assert not silent.done()
+    hold.set()
+    await silent
+
+
 async def test_the_last_model_is_waited_for(start_app, ollama, hold, monkeypatch):
     monkeypatch.setattr("tonttu.models.candidate.LOCAL_PATIENCE", 0.001)
     ollama.script(says("Worth the wait.", hold=hold))

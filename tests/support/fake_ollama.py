@@ -57,6 +57,7 @@ class FakeOllama(Serving):
         self.default = says("All is well.")
         self.requests = []
         self.warm_ups = []
+        self.warming = says("Hi")
         self.embedded = []
         """Each text that was embedded."""
         self.synonyms = {}
@@ -135,7 +136,7 @@ class FakeOllama(Serving):
         tokens = int(len(json.dumps([body.get("messages"), body.get("tools")])) / self.chars_per_token)
         if tokens > options.get("num_ctx", DEFAULT_CONTEXT) and body.get("truncate") is False:
             return 400, [{"error": f"request ({tokens} tokens) exceeds the available context size"}]
-        step = says("Hi") if is_warm_up else self._steps.popleft() if self._steps else self.default
+        step = self.warming if is_warm_up else self._steps.popleft() if self._steps else self.default
         step = step(body) if callable(step) else step
         if step.status != 200:
             return step.status, [{"error": step.error}]

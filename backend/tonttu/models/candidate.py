@@ -94,9 +94,9 @@ class Candidate:
         async with self._heard_within(None if wait else self.entry.timeout or CARD_PATIENCE):
             return await backend.context_tokens()
 
-    def turn(self, request: ModelRequest) -> AbstractAsyncContextManager[None]:
+    def turn(self, request: ModelRequest, *, is_chore: bool = False) -> AbstractAsyncContextManager[None]:
         """To be held around `stream`. A remote model takes none of this machine's time, and has no queue."""
-        return nullcontext() if self.is_remote else self.host.queue.turn(request.priority)
+        return nullcontext() if self.is_remote else self.host.queue.turn(request.priority, is_chore=is_chore)
 
     async def stream(self, request: ModelRequest, *, wait: bool) -> AsyncGenerator[Chunk, None]:
         """With `wait`, silence is borne for as long as the client bears it."""

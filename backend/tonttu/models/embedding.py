@@ -70,7 +70,7 @@ class Embedder:
         texts = [self._as_passage.format(title=title or "none", text=text) for title, text in titled]
         vectors: list[Vector] = []
         for start in range(0, len(texts), BATCH):
-            async with self._host.queue.turn(Priority.INDEXING):
+            async with self._host.queue.turn(Priority.INDEXING, is_chore=True):
                 vectors += await self._embed(texts[start : start + BATCH])
         return vectors
 

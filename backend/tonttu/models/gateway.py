@@ -83,7 +83,10 @@ class Gateway:
         """A fallback is left cold, as it would hold gigabytes for a question that may never come."""
         first, *_ = await self.lineup.in_order()
         if not first.is_remote:
-            async with first.turn(request), aclosing(first.stream(request, wait=True)) as chunks:
+            async with (
+                first.turn(request, is_chore=True),
+                aclosing(first.stream(request, wait=True)) as chunks,
+            ):
                 async for _ in chunks:
                     pass
 

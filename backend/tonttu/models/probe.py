@@ -56,7 +56,10 @@ class ProbeResult:
 
 async def probe(candidate: Candidate, lineup: Sequence[Candidate]) -> ProbeResult:
     """Uses the context size of real questions, since another would make Ollama load the model again."""
-    async with candidate.turn(_REQUEST), aclosing(candidate.stream(_REQUEST, wait=True)) as stream:
+    async with (
+        candidate.turn(_REQUEST, is_chore=True),
+        aclosing(candidate.stream(_REQUEST, wait=True)) as stream,
+    ):
         started = time.monotonic()
         chunks = [chunk async for chunk in stream]
         seconds = time.monotonic() - started

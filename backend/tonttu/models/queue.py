@@ -9,6 +9,7 @@ from tonttu.core.principal import Priority
 
 # An owner's turn leaves the model while its tools run. A guest let in then would cost it its cached prompt.
 OWNERS_LULL_SECONDS = 3.0
+CHORE_SECONDS = 20.0
 
 
 class DisplacedError(Exception):
@@ -25,24 +26,29 @@ class ModelQueue:
         self._lull: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
-    async def turn(self, priority: Priority) -> AsyncIterator[None]:
+    async def turn(self, priority: Priority, *, is_chore: bool = False) -> AsyncIterator[None]:
+        """A chore has no deadline, as Ollama would drop a model that it is loading. So the queue moves on."""
         place, called = (priority, next(self._arrivals)), asyncio.Event()
         self._waiting[place] = called
         self._call_next()
         try:
             await called.wait()
+            if is_chore:
+                asyncio.get_running_loop().call_later(CHORE_SECONDS, self._leave, place)
             if priority is Priority.GUEST:
                 async with self._until_displaced():
                     yield
             else:
                 yield
         finally:
-            del self._waiting[place]
-            if called.is_set():
-                self._busy = False
-                if priority is Priority.OWNER:
-                    self._begin_lull()
-                self._call_next()
+            self._leave(place)
+
+    def _leave(self, place: tuple[Priority, int]) -> None:
+        if (called := self._waiting.pop(place, None)) and called.is_set():
+            self._busy = False
+            if place[0] is Priority.OWNER:
+                self._begin_lull()
+            self._call_next()
 
     @asynccontextmanager
     async def _until_displaced(self) -> AsyncIterator[None]:
