@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -82,18 +83,25 @@ def duplicates(world: World, records: Records) -> tuple[int, list[str]]:
     messages = world.chats.telegram.messages
     unrecorded = [sent for sent in messages if not records.knows(sent)]
     avoidable = [sent for sent in unrecorded if not _was_cut_off(world, sent)]
-    texts = Counter(
-        (topic, sent.text)
-        for sent in filter(records.knows, messages)
-        if (topic := sent.params.get("message_thread_id")) and sent.text and SCHEDULED not in sent.text
-    )
     unasked = [sent.text for sent in world.chats.news() if records.knows(sent)]
     alerts = {name: sum(name in text for text in unasked) for name in world.ledger.alerts}
     return len(unrecorded) - len(avoidable), [
         *(f"sent and not recorded, with no crash or cut: {sent.text[:60]}" for sent in avoidable),
-        *(f"said {count} times: {text[:60]}" for (_, text), count in texts.items() if count > 1),
+        *_said_again(messages, records),
         *(f"{count} alerts about {name}" for name, count in alerts.items() if count > 1),
     ]
+
+
+def _said_again(messages: Sequence[Sent], records: Records) -> list[str]:
+    """Two taps on one button are two updates, and each may end in the same words."""
+    last_replies = set(records.replies.values())
+    copies = [
+        ((topic, sent.text), (sent.chat, sent.message_id) in last_replies)
+        for sent in filter(records.knows, messages)
+        if (topic := sent.params.get("message_thread_id")) and sent.text and SCHEDULED not in sent.text
+    ]
+    said, due = Counter(key for key, _ in copies), Counter(key for key, is_last in copies if is_last)
+    return [f"said {count} times: {key[1][:60]}" for key, count in said.items() if count > max(due[key], 1)]
 
 
 def _was_cut_off(world: World, sent: Sent) -> bool:
