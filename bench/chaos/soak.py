@@ -16,7 +16,8 @@ TURNS = 10_000
 STAGES = 5
 """The first is the warm-up, in which libraries load and caches and pools fill."""
 ALLOWED_GROWTH = {"MiB": 10, "tasks": 10, "threads": 6, "file handles": 10}
-_READINGS = 8
+# Long enough for idle threads and kept-alive connections to time out.
+_READINGS = 30
 
 
 @contextmanager

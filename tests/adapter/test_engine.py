@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from tests.adapter.client import Adapter
+from tests.support.harness import until
+from tests.support.sockets import connections_to
 from tonttu_adapter.docker.engine import Engine
 from tonttu_adapter.errors import AdapterError
 from tonttu_adapter.metrics.schema import Survey
@@ -70,6 +72,13 @@ async def test_a_write_to_a_socket_that_was_left_behind_is_known_not_to_have_run
         left.bind(f"{folder}/left")
         with pytest.raises(AdapterError, match="Nothing takes writes"):
             await Engine(fake_docker.url, write_host=f"unix://{folder}/left").post("/containers/web/stop")
+
+
+async def test_the_connections_of_a_burst_are_not_kept(fake_docker):
+    engine = Engine(fake_docker.url)
+    await asyncio.gather(*(engine.get("/info") for _ in range(40)))
+    assert connections_to(fake_docker.url)
+    await until(lambda: not connections_to(fake_docker.url), seconds=60)
 
 
 async def test_the_path_of_a_host_behind_a_reverse_proxy_is_kept(fake_docker):

@@ -5,10 +5,11 @@ import io
 import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlencode
+
+from anyio import CapacityLimiter, to_thread
 
 from tonttu_adapter.errors import AdapterError, DockerTimeoutError
 
@@ -37,7 +38,7 @@ class Engine:
         self._write_host = write_host or host
         self._timeout = timeout
         self._version: str | None = None
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="docker")
+        self._threads = CapacityLimiter(_THREADS)
         self._local = threading.local()
         self._measuring = asyncio.Lock()
         self._is_manager = False
@@ -99,7 +100,7 @@ class Engine:
                 for line in () if is_closed.is_set() else response:
                     loop.call_soon_threadsafe(lines.put_nowait, line.rstrip())
 
-        pumping = loop.run_in_executor(self._threads, pump)
+        pumping = loop.create_task(self._in_thread(pump))
         pumping.add_done_callback(lambda _: lines.put_nowait(None))
         try:
             while (line := await lines.get()) is not None:
@@ -133,7 +134,8 @@ class Engine:
         return response.status == 204
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        """An idle thread of anyio's ends, and its connection with it. An executor would keep them all."""
+        return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._threads)
 
     @contextmanager
     def _open(self, path: str, query: Query | None, timeout: float | None = None) -> Iterator["Response"]:
