@@ -21,7 +21,7 @@ FROM python-base AS adapter
 RUN command -v rg && command -v git && command -v bwrap || { apt-get update -qq \
   && apt-get install -qqy --no-install-recommends ripgrep git bubblewrap && rm -r /var/lib/apt/lists/*; }
 COPY requirements/adapter.txt /src/
-RUN pip install --quiet --require-hashes -r /src/adapter.txt
+RUN pip install --quiet --no-deps --require-hashes -r /src/adapter.txt
 COPY mcp-sidecars /src/mcp-sidecars
 RUN pip install --quiet --no-deps /src/mcp-sidecars && pip check && install -d -o tonttu -g tonttu -m 700 /state
 USER 10001:10001
@@ -29,7 +29,7 @@ CMD ["tonttu-adapter"]
 
 FROM python-base AS backend
 COPY requirements/backend.txt /src/
-RUN pip install --quiet --require-hashes -r /src/backend.txt
+RUN pip install --quiet --no-deps --require-hashes -r /src/backend.txt
 COPY pyproject.toml README.md /src/
 COPY mcp-sidecars /src/mcp-sidecars
 COPY backend /src/backend
@@ -40,14 +40,14 @@ CMD ["tonttu", "run"]
 # The optional ones come last, since the classic builder builds every stage that comes before its target.
 FROM python-base AS portainer-mcp
 COPY requirements/portainer-mcp.txt /src/
-RUN pip install --quiet --require-hashes -r /src/portainer-mcp.txt
+RUN pip install --quiet --no-deps --require-hashes -r /src/portainer-mcp.txt && pip check
 USER 10001:10001
 # The server takes its token only from the environment, where `docker inspect` would show one set by Compose.
 CMD ["sh", "-c", "PORTAINER_MCP_AUTH_TOKEN=$(cat /run/secrets/portainer_mcp_token) exec mcp-portainer"]
 
 FROM python-base AS voice
 COPY requirements/voice.txt /src/
-RUN pip install --quiet --require-hashes -r /src/voice.txt
+RUN pip install --quiet --no-deps --require-hashes -r /src/voice.txt
 COPY --from=backend /src /src
 RUN pip install --quiet --no-deps /src && pip check && install -d -o tonttu -g tonttu -m 700 /data
 USER 10001:10001

@@ -15,5 +15,6 @@ fi
 
 step "Installing $lock into .venv"
 install=(.venv/bin/python -m pip install --quiet --disable-pip-version-check)
-"${install[@]}" --require-hashes -r "$lock"
+# A lock is complete. Left to resolve, Debian's pip takes pyjwt[crypto] for unpinned once a newer one is out.
+"${install[@]}" --no-deps --require-hashes -r "$lock"
 "${install[@]}" --no-deps --editable .

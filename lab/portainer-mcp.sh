@@ -8,7 +8,7 @@ VENV=$CACHE/portainer-mcp-$(sha256sum <"$LOCK" | cut -c 1-12)
 
 install() {
   python3 -m venv --clear "$VENV"
-  "$VENV/bin/pip" install --quiet --require-hashes -r "$LOCK"
+  "$VENV/bin/pip" install --quiet --no-deps --require-hashes -r "$LOCK"
   touch "$VENV.installed"
 }
 
