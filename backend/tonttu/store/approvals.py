@@ -95,11 +95,8 @@ class Approvals:
                 (self._clock().timestamp(), number, step["position"]),
             )
 
-    async def finish(self, number: int, state: State, db: aiosqlite.Connection | None = None) -> None:
-        async with self._database.joining(db) as db:
-            await db.execute(
-                "UPDATE approvals SET state = ? WHERE id = ? AND state = 'running'", (state, number)
-            )
+    async def finish(self, number: int, state: State, db: aiosqlite.Connection) -> None:
+        await db.execute("UPDATE approvals SET state = ? WHERE id = ? AND state = 'running'", (state, number))
 
     async def tool_at_work(self, container_id: str, moment: datetime) -> str:
         """The approved tool that was last sent to a container shortly before a moment, if any."""

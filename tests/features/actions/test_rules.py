@@ -32,6 +32,12 @@ async def test_a_rule_needs_a_tap_and_its_cap_outlives_a_restart(app, launch, cl
     assert fake_docker.writes == [("restart", "gluetun")] * 3
 
 
+async def test_a_use_is_not_recorded_apart_from_its_notice(app, clock, fake_docker, gluetun, fail_writes):
+    await app.tap(await app.ask(RULE), "Grant")
+    fake_docker.after_write = lambda: fail_writes("INSERT OR IGNORE INTO notices")
+    assert "Rule 1 was used, 1 of 2" in await sicken(app, clock, gluetun)
+
+
 @pytest.mark.parametrize("command", ["/rules revoke 1", "/lockdown", "/protect gluetun"])
 async def test_the_owner_can_stop_a_rule(app, clock, fake_docker, gluetun, command):
     await app.tap(await app.ask(f"/rules {RULE}"), "Grant")

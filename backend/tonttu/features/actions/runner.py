@@ -2,7 +2,7 @@
 
 import asyncio
 import fcntl
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -36,29 +36,35 @@ class Runner:
                 await asyncio.sleep(0.02)
             yield
 
-    async def run(self, origin: Origin, approval: Approval) -> Reply:
+    async def run(
+        self, origin: Origin, approval: Approval, news: Callable[[Reply], Notice] | None = None
+    ) -> Reply:
+        """With no message to answer, the outcome is `news`, which no crash can part from the last state."""
+        state, reply = await self._outcome(origin, approval)
+        # Waits out a full disk, or a change that was made would be reported as a failure to write.
+        await until_stored(partial(self._finish, approval, state, news(reply) if news else None))
+        return reply
+
+    async def _outcome(self, origin: Origin, approval: Approval) -> tuple[State, Reply]:
         results: list[ToolResult] = []
         for call in approval.plan.calls:
             try:
                 results.append(await self.services.gate.call(origin, call, approval.id))
             except Problem as problem:  # The audit log could not be written, before the call or after it.
-                await self._finish(approval, State.UNKNOWN)
-                return _uncertain(approval, str(problem))
+                return State.UNKNOWN, _uncertain(approval, str(problem))
             if not results[-1].ok:
                 state = State.UNKNOWN if _is_unanswered(results[-1]) else State.FAILED
-                await self._finish(approval, state)
-                return _cut_short(approval, results, state)
+                return state, _cut_short(approval, results, state)
         ran = self.services.policy.handlings.get(approval.tool, Handling()).ran
-        inner = InnerCalls(self.services.gate, origin)
         try:
-            reply = await ran(inner, approval, results) if ran else None
-        finally:
-            await self._finish(approval, State.DONE)
+            reply = await ran(InnerCalls(self.services.gate, origin), approval, results) if ran else None
+        except Problem as problem:
+            return State.DONE, Reply.failure(str(problem))
         shown = [Code(clip_middle(result.text, SHOWN_RESULT_CHARS)) for result in results]
         reply = reply or Reply([Heading(f"✅ {approval.plan.title}: done"), *shown])
         # A skill that was approved may reach a step that needs a tap of its own.
         asked = [each.request() for result in results for each in result.proposals]
-        return Reply.joined([reply.followed_by(_receipt(approval)), *asked])
+        return State.DONE, Reply.joined([reply.followed_by(_receipt(approval)), *asked])
 
     async def recover(self) -> None:
         """Only while no process is at work is a claimed approval sure to be a dead one's."""
@@ -69,13 +75,13 @@ class Runner:
             for approval in await services.approvals.in_state(State.RUNNING):
                 chat = "" if approval.chat.startswith("terminal:") else approval.chat
                 notice = Notice(f"approval:{approval.id}", interrupted(approval), approval.plan.subject, chat)
-                async with services.database.transaction() as db:
-                    await services.approvals.finish(approval.id, State.UNKNOWN, db)
-                    await services.notices.send(notice, db)
+                await self._finish(approval, State.UNKNOWN, notice)
 
-    async def _finish(self, approval: Approval, state: State) -> None:
-        """Waits out a full disk, or a change that was made would be reported as a failure to write."""
-        await until_stored(partial(self.services.approvals.finish, approval.id, state))
+    async def _finish(self, approval: Approval, state: State, notice: Notice | None) -> None:
+        async with self.services.database.transaction() as db:
+            await self.services.approvals.finish(approval.id, state, db)
+            if notice:
+                await self.services.notices.send(notice, db)
 
     def _lock_file(self) -> IO[str]:
         return (self.services.settings.data_dir / "approvals.lock").open("w")

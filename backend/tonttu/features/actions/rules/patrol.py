@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from tonttu.core.audit import Origin
 from tonttu.core.errors import Problem
@@ -88,19 +89,22 @@ class Patrol:
         tool = await services.registry.find(Action.RESTART.tool, rule.host)
         inner = InnerCalls(services.gate, Origin(SYSTEM, Source.BACKGROUND), host=rule.host)
         draft = await services.policy.draft(inner, tool, {"name": rule.container})
+        news = f"was used, {count} of {rule.daily_cap} times today: {rule.name} was {rule.trigger}"
         async with self.runner.at_work():
             approval = await services.approvals.grant(origin, draft, rule.id)
-            outcome = await self.runner.run(origin, approval)
-        news = f"was used, {count} of {rule.daily_cap} times today: {rule.name} was {rule.trigger}"
-        await self._tell(rule, f"use:{approval.id}", news, outcome)
+            await self.runner.run(origin, approval, partial(_notice, rule, f"use:{approval.id}", news))
 
     async def _tell(self, rule: Rule, key: str, news: str, reply: Reply) -> None:
-        buttons = [
-            Button(f"Why {rule.name}?", f"/why {rule.name}"),
-            Button("Revoke the rule", f"/rules revoke {rule.id}"),
-        ]
-        told = Reply([Heading(f"Rule {rule.id} {news}"), *reply.blocks], [buttons])
-        await self.services.notices.send(Notice(f"rule:{rule.id}:{key}", told, rule.name))
+        await self.services.notices.send(_notice(rule, key, news, reply))
+
+
+def _notice(rule: Rule, key: str, news: str, reply: Reply) -> Notice:
+    buttons = [
+        Button(f"Why {rule.name}?", f"/why {rule.name}"),
+        Button("Revoke the rule", f"/rules revoke {rule.id}"),
+    ]
+    told = Reply([Heading(f"Rule {rule.id} {news}"), *reply.blocks], [buttons])
+    return Notice(f"rule:{rule.id}:{key}", told, rule.name)
 
 
 def _looks_due(rule: Rule, container: ContainerSummary) -> bool:
