@@ -32,12 +32,12 @@ class Resolution:
     nearest: list[str] = field(default_factory=list)
 
 
-def resolve(name: str, containers: Sequence[ContainerSummary]) -> Resolution:
+def resolve(name: str, containers: Sequence[ContainerSummary], *, guess: bool = True) -> Resolution:
     """Try each way of naming a container, the surest first, and stop at the first that fits any."""
     query = _FILLER.sub("", name[:_LONGEST_NAME].strip()).strip("/\"'`")
     if not squashed(query):
         return Resolution([])
-    for fits in _WAYS:
+    for fits in (*_WAYS, *_GUESSES) if guess else _WAYS:
         if matches := [container for container in containers if fits(query, container)]:
             # What `compose run` left behind does not compete with the service itself.
             return Resolution([match for match in matches if not match.one_off] or matches)
@@ -161,9 +161,8 @@ _WAYS: tuple[Callable[[str, ContainerSummary], bool], ...] = (
     lambda query, container: query.lower() in (container.image, *container.hosts),
     lambda query, container: _same(query, image_name(container)) or _has_words(query, container),
     lambda query, container: _is_typo(query, container.name) or _is_typo(query, container.service or ""),
-    _has_typo,
-    _begins,
 )
+_GUESSES = (_has_typo, _begins)
 
 
 def _nearest(query: str, containers: Sequence[ContainerSummary]) -> list[str]:

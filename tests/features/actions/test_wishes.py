@@ -4,7 +4,8 @@ import pytest
 @pytest.fixture(autouse=True)
 def homelab(fake_docker, jellyfin):
     fake_docker.add("sonarr")
-    fake_docker.add("thanos")
+    for name in ("thanos", "home-assistant", "quickwit"):
+        fake_docker.add(name)
     fake_docker.add("radarr", state="exited")
 
 
@@ -14,6 +15,8 @@ async def first_lines(app, texts):
         seen = await app.ask(text, chat=text)
         is_proposal = any(button.label == "Approve" for button in seen.buttons)
         lines[text] = seen.text.partition("\n")[0] if is_proposal else None
+        if is_proposal:  # Only a few may wait.
+            await app.tap(seen, "Deny")
     return lines
 
 
@@ -45,11 +48,30 @@ async def test_a_comma_lists_only_names(app):
         "restart sonarr, jellyfin, radarr, thanos": "Restart sonarr, jellyfin, radarr, thanos?",
         "restart sonarr, jellyfin, and radarr because they hang": "Restart sonarr, jellyfin, radarr?",
         "stop sonarr, jellyfin please. I need the disk": "Stop sonarr, jellyfin?",
+        "restart sonarr,  radar plz": "Restart sonarr, radarr?",
+        "restart `sonarr`, `radarr` containers": "Restart sonarr, radarr?",
+        "restart sonarr, radarr - they hang": "Restart sonarr, radarr?",
+        "restart sonarr, radarr, they hang": "Restart sonarr, radarr?",
+        "restart sonarr\nradarr 🙏": "Restart sonarr, radarr?",
+        "restart sonarr please, radarr too": "Restart sonarr, radarr?",
+        "restart sonarr and then radarr": "Restart sonarr, radarr?",
+        "restart sonarr, radarr, jellyfin is fine": "Restart sonarr, radarr?",
+        "restart sonarr, home assistant": "Restart sonarr, home-assistant?",
         "restart sonarr, dude": "Restart sonarr?",
+        "restart sonarr, homie": "Restart sonarr?",
+        "restart sonarr, quick!": "Restart sonarr?",
+        "stop sonarr, thanos, quickwit and jellyfin are fine": "Stop sonarr?",
         "restart sonarr, jellyfin is fine": "Restart sonarr?",
         "restart sonarr, jellyfin and radarr cannot reach it": "Restart sonarr?",
     }
     assert await first_lines(app, expected) == expected
+
+
+@pytest.mark.parametrize("names", ["sonarr, prowlarr, radarr", "sonarr, radarr, jellyfin, prowlarr"])
+async def test_an_unknown_name_in_a_list_is_pointed_out(app, names):
+    seen = await app.ask(f"restart {names}")
+    assert 'No container is called "prowlarr"' in seen.text
+    assert "Approve" not in [button.label for button in seen.buttons]
 
 
 async def test_other_talk_of_restarts_does_not(app):
@@ -70,6 +92,10 @@ async def test_other_talk_of_restarts_does_not(app):
         "restart jellyfin every night at 3",
         "restart jellyfin in 10 minutes",
         "restart sonarr, jellyfin tomorrow",
+        "restart sonarr, jellyfin but not now",
+        "restart sonarr, maybe tomorrow",
+        "restart sonarr, prowlarr when unhealthy",
+        "restart please",
         "restart sonarr, jellyfin and radarr when they are unhealthy",
         "restart everything",
     ]

@@ -83,12 +83,13 @@ class ActionLook:
 
 def _target(turn: Turn, order: Order, containers: Containers, history: Sequence[Exchange]) -> str:
     """Nothing for "restart policy of jellyfin" or "stop alerting me", whose objects are no containers."""
-    if order.names[0] in _PRONOUNS:
+    if order.names and order.names[0] in _PRONOUNS:
         return _mentioned(turn, containers) or next((each.subject for each in history[-1:]), "")
-    is_known = all(name in _EVERYTHING or resolve(name, containers).matches for name in order.names)
-    is_plainly_a_name = order.stands_alone and len(order.names) == 1 and " " not in order.names[0]
+    unknown = [name for name in order.names if not (name in _EVERYTHING or resolve(name, containers).matches)]
+    is_only_object = order.stands_alone and len(order.names) == 1
+    are_names = " " not in "".join(unknown) and (is_only_object or len(unknown) < len(order.names))
     # Many things are started and stopped, but what is restarted is a container, even if it is misspelt.
-    return ",".join(order.names) if is_known or (is_plainly_a_name and order.action is Action.RESTART) else ""
+    return ",".join(order.names) if not unknown or (are_names and order.action is Action.RESTART) else ""
 
 
 def _mentioned(turn: Turn, containers: Containers) -> str:

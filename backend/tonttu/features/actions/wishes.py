@@ -4,8 +4,10 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from tonttu.features.reading.clauses import read_clauses
+from tonttu.features.reading.words import read_words
 from tonttu_adapter.changes.schema import Action
 
 # An order is short. Longer text is a story or a pasted log, and a verb in it is nobody's wish.
@@ -26,7 +28,7 @@ _SPLIT_VERBS = {
     Action.START: r"(?:bring|start) (.+?) (?:back up|back|up)|(?:turn|switch) (.+?) (?:back )?on",
     Action.STOP: r"(?:shut|take|bring) (.+) down|(?:turn|switch) (.+) off",
 }
-_COURTESY = r"(?:please|pls|now|right now|for now|then|again|for me|thanks|thank you|too|bitte)"
+_COURTESY = r"(?:please|pls|plz|now|right now|for now|then|again|for me|thanks|thank you|too|bitte)"
 _TRAILER = re.compile(rf"(?: {_COURTESY})+$")
 _ADDRESSED = re.compile(r"\b(?:please|pls|plz|kindly|bitte|you|u|go ahead|let'?s)\b")
 _OUTCOME = re.compile(
@@ -42,13 +44,8 @@ _LATER = re.compile(
     r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|not (?:now|yet)|"
     r"at \d|at (?:noon|midnight)|in (?:\d|an? ))"
 )
-_LIST = re.compile(
-    r"(?<![\w.-])[\w.-]*\w(?:(?:,? and|,| &) [\w.-]*\w)+"
-    rf"(?=(?: {_COURTESY})*(?:$|[,.;:!?]\B| (?:because|since|so that|but) "
-    rf"| {_CONDITION.pattern}| {_LATER.pattern}))",
-    re.IGNORECASE,
-)
-_LIST_COMMA = re.compile(r"([\w.-]+), (?:and )?(?=([\w.-]+))")
+_QUALIFIER = re.compile(rf"{_CONDITION.pattern}|{_LATER.pattern}|\bbut\b")
+_PLURAL_SUBJECT = re.compile(r"(\S+) (?:and|&|are|were|have)\b")
 _LEAD_IN = re.compile(r"^(?:(?:but|and|only|because|so that|from now on|do (?:it|that)) )*")
 _DESTROY = r"(?:delete|remove|rm|rmi|prune|purge|wipe|destroy|erase|nuke|drop|clean ?up|get rid of|uninstall)"
 _SWEEPING = r"(?:(?:all|of|the|my|every|any|old|unused|dangling|stopped|docker|-\w+) )*"
@@ -79,15 +76,13 @@ class Deletion:
 
 def read_order(text: str, is_name: Callable[[str], bool]) -> Order | None:
     """Only `is_name` tells the list in "restart sonarr, radarr" from the aside in "restart plex, dude"."""
-    text = _with_lists_joined(text, is_name) if len(text) <= _LONGEST_ORDER else ""
-    clauses = _clauses(text)
+    clauses = _with_list_joined(_clauses(text), is_name)
     for clause in _commanding(clauses):
         head = _LATER.split(_CONDITION.split(clause)[0])[0].strip()
         if found := _verb_and_object(_TRAILER.sub("", head)):
-            parts = re.split(r",| and | & ", found[1])
-            names = [_KINDS.sub("", _ARTICLES.sub("", part.strip())).strip("\"'`“”") for part in parts]
             has_condition, is_for_later = (_limits(cue, clause, clauses) for cue in (_CONDITION, _LATER))
-            return Order(found[0], names, has_condition, is_for_later, len(read_clauses(text).each) == 1)
+            stands_alone = len(read_clauses(text).each) == 1
+            return Order(found[0], _names(found[1]), has_condition, is_for_later, stands_alone)
     return None
 
 
@@ -96,13 +91,39 @@ def may_be_order(text: str) -> bool:
     return bool(read_order(text, lambda _: False) or read_order(text, lambda _: True))
 
 
-def _with_lists_joined(text: str, is_name: Callable[[str], bool]) -> str:
-    def join(pair: re.Match[str]) -> str:
-        # "thanks" is one slip of the finger from "thanos".
-        are_names = all(is_name(each) and not re.fullmatch(_COURTESY, each.lower()) for each in pair.groups())
-        return f"{pair[1]}," if are_names else pair[0]
+def _names(listed: str) -> list[str]:
+    parts = (
+        _TRAILER.sub("", f" {part.strip()}").strip() for part in re.split(r"(?:^|[, ])and |,| & ", listed)
+    )
+    return [_KINDS.sub("", _ARTICLES.sub("", part)).strip("\"'“”") for part in parts if part]
 
-    return _LIST.sub(lambda listed: _LIST_COMMA.sub(join, listed[0]), text)
+
+def _with_list_joined(clauses: list[str], is_name: Callable[[str], bool]) -> list[str]:
+    """The commas of a list have cut it into clauses."""
+    for place, clause in enumerate(clauses):
+        if _verb_and_object(re.sub(f"^{_POLITE}", "", clause)):
+            end = place + 1 + _length_of_list(clauses[place + 1 :], is_name)
+            return [*clauses[:place], ",".join(clauses[place:end]), *clauses[end:]]
+    return clauses
+
+
+def _length_of_list(clauses: list[str], is_name: Callable[[str], bool]) -> int:
+    """An unknown word stays in, so that it is not dropped in silence, unless it is alone as "dude" is."""
+
+    def names_in(clause: str) -> list[str]:
+        head = _QUALIFIER.split(clause)[0]
+        return [] if _LEAD_IN.fullmatch(head) else _names(head)
+
+    def could_be_name(name: str) -> bool:
+        return is_name(name) or [word.is_strange for word in read_words(name)] == [True]
+
+    items = list(takewhile(lambda each: names_in(each) and all(map(could_be_name, names_in(each))), clauses))
+    # In "stop a, b, c and d are fine", b may belong to either half.
+    subject = _PLURAL_SUBJECT.match(" ".join(clauses[len(items) :]))
+    if subject and is_name(subject[1]):
+        return 0
+    is_list = any(_QUALIFIER.search(each) or any(map(is_name, names_in(each))) for each in items)
+    return len(items) if is_list else 0
 
 
 def _limits(cue: re.Pattern[str], order: str, clauses: list[str]) -> bool:

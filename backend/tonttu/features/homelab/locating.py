@@ -104,7 +104,8 @@ class Inventory:
     """No host has answered."""
 
     def has(self, name: str) -> bool:
-        return bool(resolve(name, self.containers).matches)
+        """Surely enough to tell a name from any other word, as "quick" only begins like quickwit."""
+        return bool(resolve(name, self.containers, guess=False).matches)
 
 
 @dataclass(frozen=True)
