@@ -47,6 +47,8 @@ def read(question, earlier=""):
         ("is jelly fin ok?", "jellyfin"),
         ("what happened to sonarr", "sonarr"),
         ("is sonarr back yet?", "sonarr"),
+        ("is sonarr back up?", "sonarr"),
+        ("is backup up?", "backup"),
         ("sonarr behaving?", "sonarr"),
         ("has immich recovered?", IMMICH),
         ("I moved jellyfin to another rack, does it look stable now?", "jellyfin"),
@@ -170,6 +172,8 @@ def test_other_questions_are_no_diagnosis(question, wish, about):
         ("thanks, that helped", Wish.UNCLEAR, ""),
         ("thanks, that is good", Wish.UNCLEAR, ""),
         ("is it back?", Wish.CAUSE, "immich_server"),
+        ("is it back up?", Wish.CAUSE, "immich_server"),
+        ("great, is it back to normal?", Wish.CAUSE, "immich_server"),
     ],
 )
 def test_the_subject_carries_over(question, wish, about):

@@ -54,7 +54,9 @@ def _scan(words: Sequence[Word], lookup: Callable[[Sequence[Word]], Containers])
             phrase = words[place : place + length]
             # "the plex server" is not about a container called server.
             is_qualified = length == 1 and is_listed(phrase[0]) and place and not words[place - 1].meanings
-            if not is_qualified and (found := lookup(phrase)):
+            # "is it back up?" is not about one called backup.
+            ends_in_state = length > 1 and phrase[-1].text in ("up", "down")
+            if not (is_qualified or ends_in_state) and (found := lookup(phrase)):
                 groups[place] = found
                 words_beside += [*words[max(place - 2, 0) : place], *words[place + length :][:1]]
                 place += length

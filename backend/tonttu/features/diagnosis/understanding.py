@@ -18,9 +18,9 @@ _ASKS_HOW_IT_IS = re.compile(
     r"(?!.*\b(?:which|what|when|where|who|how)\b)"
     r"(?:.*(?<!\bit )(?<!\bthat )(?<!\bthis )\b(?:is|are|has|have|does|do|did|should) )?"
     r"(?:(?:it|they|i|everything|all|still|now|finally|really|looks?|seems?|in) )*"
-    r"(?:(?:un)?(?:happy|stable|well)|good(?: shape)?|back|normal|sane|sick|ready|live|available|operational"
-    r"|functional|recover(?:ed)?|settled?|behaving|coping|struggling|kicking|make it|worry about)"
-    r"(?: (?:it|now|again|yet|today))*"
+    r"(?:(?:un)?(?:happy|stable|well)|good(?: shape)?|back|(?:back to )?normal|sane|sick|ready|live"
+    r"|available|operational|functional|recover(?:ed)?|settled?|behaving|coping|struggling|kicking"
+    r"|make it|worry about)(?: (?:it|now|again|yet|today))*"
 )
 _ADDRESS = re.compile(
     r"(?:\b(?:port|puerto|poort)\w* |[a-z]:|\.\d+:)(\d{2,5})\b|\b((?:[\w-]+\.){2,}[a-z]{2,})\b(?!:)"
