@@ -2,6 +2,8 @@
 
 import asyncio
 import socket
+import time
+from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -65,6 +67,23 @@ async def test_a_write_that_is_hung_up_on_is_not_sent_again(fake_docker):
     with pytest.raises(AdapterError, match="took the request and gave no answer"):
         await Engine(fake_docker.url).post("/containers/web/stop")
     assert len(sent) == 1
+
+
+def test_the_end_of_the_process_cuts_no_write_short(fake_docker):
+    finished = []
+
+    def slow_write(target):
+        time.sleep(0.3)
+        finished.append(target)
+        return 204, b""
+
+    async def give_up():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(Engine(fake_docker.url).post("/containers/web/restart"), 0.1)
+
+    fake_docker.write = slow_write
+    asyncio.run(give_up())
+    assert len(finished) == 1
 
 
 async def test_a_write_to_a_socket_that_was_left_behind_is_known_not_to_have_run(fake_docker):

@@ -76,7 +76,8 @@ class Engine:
 
     async def post(self, path: str) -> bool:
         """Sent once, on a connection of its own. False if Docker had nothing to do."""
-        return await self._in_thread(lambda: self._post(path))
+        # The process waits for these threads as it ends, and so cuts no restart short.
+        return await asyncio.to_thread(self._post, path)
 
     async def read(self, path: str, query: Query, consume: Callable[[io.BufferedReader], T]) -> T:
         """Run `consume` in a thread, on a reply that may be too large to hold."""
