@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export TONTTU_LAB=${TONTTU_LAB:-services} TONTTU_TEST_REQUIRE=1
+PACKAGES=(haproxy libportaudio2 pebble)
 started=()
 
 start() {
@@ -21,7 +22,7 @@ if ! docker info >/dev/null 2>&1; then
   export TONTTU_TEST_STACK=stand-ins
 fi
 export TONTTU_TEST_STACK=${TONTTU_TEST_STACK:-pinned}
-command -v pebble >/dev/null || apt-get install -qy --no-install-recommends pebble
+dpkg -s "${PACKAGES[@]}" >/dev/null 2>&1 || apt-get install -qy --no-install-recommends "${PACKAGES[@]}"
 exports=$(lab/portainer-mcp.sh)
 eval "$exports"
 exports=$(lab/python.sh)
