@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
 from tonttu.features.reading.clauses import read_clauses
 from tonttu.features.reading.words import read_words
@@ -13,8 +12,8 @@ from tonttu_adapter.changes.schema import Action
 # An order is short. Longer text is a story or a pasted log, and a verb in it is nobody's wish.
 _LONGEST_ORDER = 240
 _MOST_REASONS = 2
-_POLITE = (
-    r"(?:(?:please|pls|plz|hey|hi|ok|okay|yes|yeah|so|then|now|just|kindly|tonttu|bitte|go ahead and|always|"
+_POLITE = re.compile(
+    r"^(?:(?:please|pls|plz|hey|hi|ok|okay|yes|yeah|so|then|now|just|kindly|tonttu|bitte|go ahead and|always|"
     r"automatically|you (?:may|can)|(?:can|could|would|will) (?:you|u)|i (?:want|need|would like|'d like)"
     r"(?: you)? to|i'd like(?: you)? to|let'?s|try(?: to)?|run|sudo|docker(?: compose)?)\s+)*"
 )
@@ -44,6 +43,7 @@ _LATER = re.compile(
     r"\b(?:every\b|everyday|each|daily|nightly|weekly|hourly|tonight|tomorrow|later|not (?:now|yet)|"
     r"at \d|at (?:noon|midnight)|in (?:\d|an? ))"
 )
+_BETWEEN_NAMES = re.compile(r"(?:^|[, ])and |,| & ")
 _QUALIFIER = re.compile(rf"{_CONDITION.pattern}|{_LATER.pattern}|\bbut\b")
 _PLURAL_SUBJECT = re.compile(r"(\S+) (?:and|&|are|were|have)\b")
 _LEAD_IN = re.compile(r"^(?:(?:but|and|only|because|so that|from now on|do (?:it|that)) )*")
@@ -92,16 +92,15 @@ def may_be_order(text: str) -> bool:
 
 
 def _names(listed: str) -> list[str]:
-    parts = (
-        _TRAILER.sub("", f" {part.strip()}").strip() for part in re.split(r"(?:^|[, ])and |,| & ", listed)
-    )
+    # A courtesy goes even if it stands alone, as "thanks" is one slip of the finger from "thanos".
+    parts = (_TRAILER.sub("", f" {part.strip()}").strip() for part in _BETWEEN_NAMES.split(listed))
     return [_KINDS.sub("", _ARTICLES.sub("", part)).strip("\"'“”") for part in parts if part]
 
 
 def _with_list_joined(clauses: list[str], is_name: Callable[[str], bool]) -> list[str]:
     """The commas of a list have cut it into clauses."""
     for place, clause in enumerate(clauses):
-        if _verb_and_object(re.sub(f"^{_POLITE}", "", clause)):
+        if _verb_and_object(_POLITE.sub("", clause)):
             end = place + 1 + _length_of_list(clauses[place + 1 :], is_name)
             return [*clauses[:place], ",".join(clauses[place:end]), *clauses[end:]]
     return clauses
@@ -109,21 +108,22 @@ def _with_list_joined(clauses: list[str], is_name: Callable[[str], bool]) -> lis
 
 def _length_of_list(clauses: list[str], is_name: Callable[[str], bool]) -> int:
     """An unknown word stays in, so that it is not dropped in silence, unless it is alone as "dude" is."""
-
-    def names_in(clause: str) -> list[str]:
-        head = _QUALIFIER.split(clause)[0]
-        return [] if _LEAD_IN.fullmatch(head) else _names(head)
-
-    def could_be_name(name: str) -> bool:
-        return is_name(name) or [word.is_strange for word in read_words(name)] == [True]
-
-    items = list(takewhile(lambda each: names_in(each) and all(map(could_be_name, names_in(each))), clauses))
+    length, is_list = 0, False
+    for clause in clauses:
+        head, *qualifiers = _QUALIFIER.split(clause)
+        names = [] if _LEAD_IN.fullmatch(head) else _names(head)
+        unknown = [name for name in names if not is_name(name)]
+        if not names or not all(map(_is_one_strange_word, unknown)):
+            break
+        length += 1
+        is_list = is_list or bool(qualifiers) or len(unknown) < len(names)
     # In "stop a, b, c and d are fine", b may belong to either half.
-    subject = _PLURAL_SUBJECT.match(" ".join(clauses[len(items) :]))
-    if subject and is_name(subject[1]):
-        return 0
-    is_list = any(_QUALIFIER.search(each) or any(map(is_name, names_in(each))) for each in items)
-    return len(items) if is_list else 0
+    subject = _PLURAL_SUBJECT.match(" ".join(clauses[length:]))
+    return length if is_list and not (subject and is_name(subject[1])) else 0
+
+
+def _is_one_strange_word(text: str) -> bool:
+    return [word.is_strange for word in read_words(text)] == [True]
 
 
 def _limits(cue: re.Pattern[str], order: str, clauses: list[str]) -> bool:
@@ -169,7 +169,7 @@ def _commanding(clauses: list[str]) -> Iterator[str]:
         is_told = len(after) > _MOST_REASONS or any(map(_OUTCOME.search, after))
         is_forbidden = place > 0 and _FORBIDS.search(clauses[place - 1])
         if _ADDRESSED.search(clause) or not (is_told or is_forbidden):
-            yield re.sub(f"^{_POLITE}", "", clause)
+            yield _POLITE.sub("", clause)
 
 
 def _verb_and_object(clause: str) -> tuple[Action, str] | None:
