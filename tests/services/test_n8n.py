@@ -117,4 +117,4 @@ async def test_the_real_model_tells_of_last_night(start_app, n8n, four_in_the_mo
         fact in seen.text for fact in ("2 workflows failed since", "Nightly backup", "Call NAS", "401")
     )
     comment = seen.replies[1].blocks[0]
-    assert comment.kind == "markdown" and re.search(r"(?i)pantry|auth[oe]|locked", comment.text)
+    assert comment.kind == "markdown" and re.search(r"(?i)pantry|authoriz|authentic|locked", comment.text)
